@@ -1,0 +1,51 @@
+GO      ?= go
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+TOOLS   ?= $(or $(NODEFLIGHT_TOOLS),/var/cache/nodeflight-tools)
+ARCHES  := amd64 arm64 arm
+
+BUILD := CGO_ENABLED=0 GOOS=linux GOARM=7 $(GO) build -trimpath -buildvcs=false \
+	-ldflags '-s -w -X nodeflight/internal/report.Version=$(VERSION)'
+
+.PHONY: build cross test e2e bench fuzz lint docs clean
+
+build:
+	$(BUILD) -o bin/nodeflight ./cmd/nodeflight
+
+# fleet finds the binaries for other CPUs under these names, beside its own.
+cross: $(ARCHES:%=bin/nodeflight-linux-%)
+
+bin/nodeflight-linux-%: FORCE
+	GOARCH=$* $(BUILD) -o $@ ./cmd/nodeflight
+
+test:
+	$(GO) test ./...
+
+# Needs root and the tools that .ci/install brings.
+e2e: build cross
+	$(GO) test -tags e2e -count 1 -timeout 40m ./test/...
+
+bench: build
+	$(GO) test -tags bench -count 1 -timeout 60m -p 1 -v -run '^TestBench' ./test/...
+
+FUZZTIME ?= 10s
+fuzz:
+	@grep -rE --include='*_test.go' -o '^func Fuzz\w+' . | while IFS=': ' read -r file _ name; do \
+		$(GO) test "$$(dirname "$$file")" -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) || exit; \
+	done
+
+lint:
+	$(TOOLS)/programs/bin/golangci-lint run
+	git grep -lE '^#! ?/(usr/)?bin/(env )?(ba)?sh' -- ':!*.go' ':!*.md' ':!*testdata*' | xargs shellcheck
+	$(TOOLS)/programs/bin/ruff check .
+	git ls-files '*.py' ':!test/' ':!*testdata*' | xargs -r $(TOOLS)/ansible-2.20/bin/mypy --strict
+
+# Rewrites the files that are generated from the code. A test keeps them current.
+docs:
+	UPDATE=1 $(GO) test ./cmd/... ./internal/...
+
+clean:
+	rm -rf bin dist
+
+FORCE:
+
+-include packaging/*.mk
