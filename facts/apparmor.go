@@ -1,0 +1,92 @@
+package facts
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// AppArmor says whether this process, and so a task that runs beside it, is confined.
+type AppArmor struct {
+	Enabled     bool   `json:"enabled"`
+	Confinement string `json:"confinement"` // Confined, Unconfined or Unknown
+	Profile     string `json:"profile"`     // empty unless confined; StackedProfile if its name is hidden
+}
+
+// The states of confinement.
+const (
+	Confined   = "confined"
+	Unconfined = "unconfined"
+)
+
+// StackedProfile stands for a profile that is applied from outside the container's
+// AppArmor namespace, as LXC's "generated" is. Its name cannot be seen from inside.
+const StackedProfile = "(stacked)"
+
+func readAppArmor(n *node) (AppArmor, error) {
+	a := AppArmor{Enabled: n.text("/sys/module/apparmor/parameters/enabled") == "Y", Confinement: Unknown}
+	if n.found(n.mounted("/sys")); n.fault != nil {
+		return a, nil
+	}
+	if !a.Enabled {
+		a.Confinement = Unconfined
+		return a, nil
+	}
+
+	label, err := n.read("/proc/self/attr/apparmor/current")
+	if absent(err) { // before Linux 5.8
+		label, err = n.read("/proc/self/attr/current")
+	}
+	if err != nil {
+		return a, nil //nolint:nilerr // Enabled is known, and Confinement says that it is not
+	}
+	profile, mode, _ := strings.Cut(strings.TrimSpace(label), " (")
+	// A profile in complain mode only logs.
+	if profile != Unconfined && mode != "unconfined)" && mode != "complain)" {
+		a.Confinement, a.Profile = Confined, clip(profile)
+		return a, nil
+	}
+
+	// Under a stacked profile the label reads "unconfined", so it proves nothing by itself.
+	switch stacked, _ := namespaceStacked(n); stacked {
+	case "yes":
+		a.Confinement, a.Profile = Confined, StackedProfile
+	case "no":
+		a.Confinement = Unconfined
+	}
+	return a, nil
+}
+
+// namespaceStacked returns AppArmor's own "yes" or "no".
+func namespaceStacked(n *node) (string, error) {
+	const name = "apparmor/.ns_stacked"
+	answer, err := n.read("/sys/kernel/security/" + name)
+	if !absent(err) || n.root != "" {
+		return strings.TrimSpace(answer), err
+	}
+
+	// LXC mounts no securityfs. Root can open one that is attached nowhere, so no other process sees it.
+	context, err := unix.Fsopen("securityfs", unix.FSOPEN_CLOEXEC)
+	if err != nil {
+		return "", fmt.Errorf("securityfs: %w", err)
+	}
+	defer unix.Close(context)
+	created := unix.FsconfigCreate(context)
+	top, err := unix.Fsmount(context, unix.FSMOUNT_CLOEXEC, unix.MOUNT_ATTR_RDONLY)
+	if err != nil {
+		return "", fmt.Errorf("securityfs: %w", errors.Join(created, err))
+	}
+	defer unix.Close(top)
+	fd, err := unix.Openat(top, name, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if errors.Is(err, unix.EACCES) {
+		return "yes", nil // only a profile would keep root from this file
+	} else if err != nil {
+		return "", err
+	}
+	defer unix.Close(fd)
+	var buffer [8]byte
+	size, err := unix.Read(fd, buffer[:])
+	return strings.TrimSpace(string(buffer[:max(size, 0)])), err
+}

@@ -1,0 +1,77 @@
+package facts
+
+import (
+	"os"
+	"path"
+	"slices"
+	"strings"
+)
+
+// Command is a program that was looked for.
+type Command struct {
+	Name   string `json:"name"`
+	Path   string `json:"path"`   // empty when it is absent
+	Unread string `json:"unread"` // why a place that might hold it was not searched
+}
+
+// usualCommands are looked for on every node.
+var usualCommands = []string{"ip", "sudo", "su", "doas"}
+
+// systemPath is where Ansible finds programs in any login, whoever starts nodeflight.
+var systemPath = []string{"/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin"}
+
+func readCommands(n *node) ([]Command, error) {
+	var commands []Command
+	for _, name := range slices.Concat(usualCommands, n.query.Commands) {
+		if !slices.ContainsFunc(commands, func(c Command) bool { return c.Name == name }) {
+			commands = append(commands, n.which(name))
+		}
+	}
+	return commands, nil
+}
+
+// which looks in the system's folders, then in those that the caller's PATH adds.
+func (n *node) which(name string) Command {
+	return n.whichIn(slices.Concat(systemPath, n.loginPath()), name)
+}
+
+// loginPath returns the folders that a login has beyond systemPath. Flatcar's /usr is read-only, so it adds /opt/bin.
+func (n *node) loginPath() []string {
+	var folders []string
+	if _, err := n.stat("/usr/share/flatcar"); err == nil {
+		folders = append(folders, "/opt/bin")
+	}
+	for folder := range strings.SplitSeq(os.Getenv("PATH"), ":") {
+		if path.IsAbs(folder) && !slices.Contains(systemPath, folder) {
+			folders = append(folders, folder)
+		}
+	}
+	return folders
+}
+
+func (n *node) whichIn(folders []string, name string) Command {
+	if path.IsAbs(name) {
+		folders = []string{"/"}
+	}
+	command := Command{Name: name}
+	for _, folder := range folders {
+		candidate := path.Join(folder, name)
+		e, err := n.stat(candidate)
+		if err == nil && e.isProgram() {
+			return Command{Name: name, Path: candidate}
+		}
+		if isRemote(err) {
+			command.Unread = clip(err.Error())
+		}
+	}
+	return command
+}
+
+// Command returns what was found of a program, if it was looked for.
+func (f *Facts) Command(name string) (command Command, recorded bool) {
+	i := slices.IndexFunc(f.Commands, func(c Command) bool { return c.Name == name })
+	if i < 0 {
+		return Command{}, false
+	}
+	return f.Commands[i], true
+}

@@ -1,0 +1,69 @@
+package facts
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// Host is what tells one machine from another.
+type Host struct {
+	Name      string `json:"name"`
+	Kernel    string `json:"kernel"`
+	Arch      string `json:"arch"`       // as uname -m prints it
+	MachineID string `json:"machine_id"` // as Ansible reads it
+	// ProductUUIDHash stands for the firmware's UUID, which only root may read.
+	// It is empty for other users and where there is no such UUID.
+	ProductUUIDHash string `json:"product_uuid_hash"`
+}
+
+func readBootID(n *node) (string, error) {
+	id, err := n.read("/proc/sys/kernel/random/boot_id")
+	return clip(strings.TrimSpace(id)), err
+}
+
+func readHost(n *node) (Host, error) {
+	var uts unix.Utsname
+	if err := unix.Uname(&uts); err != nil {
+		return Host{}, err
+	}
+	host := Host{
+		Name:   n.hostname(),
+		Kernel: n.kernelRelease(),
+		Arch:   unix.ByteSliceToString(uts.Machine[:]),
+	}
+	// Ansible takes a file that it cannot read for an empty one.
+	id := n.hint("/var/lib/dbus/machine-id")
+	if id == "" {
+		id = n.text("/etc/machine-id")
+	}
+	id, _, _ = strings.Cut(id, "\n")
+	host.MachineID = clip(id)
+	if uuid := n.hint("/sys/class/dmi/id/product_uuid"); uuid != "" {
+		sum := sha256.Sum256([]byte(strings.ToLower(uuid)))
+		host.ProductUUIDHash = hex.EncodeToString(sum[:16])
+	}
+	return host, nil
+}
+
+func (n *node) hostname() string {
+	return n.uname("/proc/sys/kernel/hostname", func(u *unix.Utsname) []byte { return u.Nodename[:] })
+}
+
+func (n *node) kernelRelease() string {
+	return n.uname("/proc/sys/kernel/osrelease", func(u *unix.Utsname) []byte { return u.Release[:] })
+}
+
+// uname asks the kernel, which needs no /proc. Below another root, the file there speaks for it.
+func (n *node) uname(file string, field func(*unix.Utsname) []byte) string {
+	var uts unix.Utsname
+	n.found(unix.Uname(&uts))
+	value := unix.ByteSliceToString(field(&uts))
+	if n.root != "" {
+		return cmp.Or(n.hint(file), value)
+	}
+	return value
+}

@@ -1,0 +1,38 @@
+package facts
+
+import (
+	"context"
+	"errors"
+
+	"github.com/shirou/gopsutil/v3/common"
+	"github.com/shirou/gopsutil/v3/mem"
+)
+
+// Memory is in mebibytes, like Ansible's memtotal_mb.
+type Memory struct {
+	TotalMB     int64 `json:"total_mb"`
+	AvailableMB int64 `json:"available_mb"`
+	SwapMB      int64 `json:"swap_mb"`
+}
+
+func readMemory(n *node) (Memory, error) {
+	// gopsutil would read a FIFO or a device without end, and make up figures for an absent file.
+	meminfo, err := n.open("/proc/meminfo", maxFile)
+	if err != nil {
+		return Memory{}, err
+	}
+	meminfo.Close()
+
+	// Naming the folder keeps a HOST_PROC variable from redirecting the library.
+	ctx := context.WithValue(n.ctx, common.EnvKey, common.EnvMap{common.HostProcEnvKey: n.root + "/proc"})
+	stat, err := mem.VirtualMemoryWithContext(ctx)
+	if err != nil {
+		return Memory{}, err
+	}
+	if stat.Total == 0 {
+		return Memory{}, errors.New("/proc/meminfo gives no total")
+	}
+	return Memory{TotalMB: mebibytes(stat.Total), AvailableMB: mebibytes(stat.Available), SwapMB: mebibytes(stat.SwapTotal)}, nil
+}
+
+func mebibytes(bytes uint64) int64 { return int64(bytes >> 20) }

@@ -1,0 +1,75 @@
+package facts
+
+import (
+	"errors"
+	"net/netip"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// Resolver is /etc/resolv.conf.
+type Resolver struct {
+	State       string   `json:"state"` // present, missing or dangling
+	Link        string   `json:"link"`  // the target, if it is a link
+	Nameservers []string `json:"nameservers"`
+	Search      []string `json:"search"`
+	// Keywords are the first words of its lines. Ansible's dns fact has a key for each.
+	Keywords []string `json:"keywords"`
+}
+
+const resolvConf = "/etc/resolv.conf"
+
+func readResolver(n *node) (Resolver, error) {
+	e, err := n.lstat(resolvConf)
+	if absent(err) {
+		return Resolver{State: "missing"}, nil
+	} else if err != nil {
+		return Resolver{State: Unknown}, err
+	}
+	content, err := n.read(resolvConf)
+	resolver := parseResolvConf(content)
+	resolver.Link = clip(e.link)
+	switch {
+	case err == nil:
+		resolver.State = "present"
+	case absent(err), errors.Is(err, unix.ELOOP):
+		resolver.State, err = "dangling", nil
+	default:
+		resolver.State = Unknown
+	}
+	return resolver, err
+}
+
+// parseResolvConf takes servers as the C library does: the keyword starts the line,
+// and the word after it must be an address, so one that ends in a carriage return is none.
+func parseResolvConf(content string) Resolver {
+	var r Resolver
+	seen := map[string]bool{}
+	for line := range strings.Lines(content) {
+		words := strings.FieldsFunc(line, func(c rune) bool { return c == ' ' || c == '\t' || c == '\n' })
+		if len(words) < 2 {
+			continue
+		}
+		switch keyword := words[0]; keyword {
+		case "nameserver", "search", "domain", "options", "sortlist":
+			if !seen[keyword] {
+				seen[keyword] = true
+				r.Keywords = append(r.Keywords, keyword)
+			}
+		}
+		switch {
+		case strings.HasPrefix(line, "nameserver") && words[0] == "nameserver":
+			if server, err := netip.ParseAddr(words[1]); err == nil {
+				r.Nameservers = append(r.Nameservers, clip(server.String()))
+			}
+		case strings.HasPrefix(line, "search") && words[0] == "search":
+			r.Search = nil
+			for _, domain := range first(40, words[1:]) {
+				r.Search = append(r.Search, clip(domain))
+			}
+		}
+	}
+	r.Nameservers = first(16, r.Nameservers)
+	return r
+}

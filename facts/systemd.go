@@ -1,0 +1,90 @@
+package facts
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	systemd "github.com/coreos/go-systemd/v22/dbus"
+	"github.com/godbus/dbus/v5"
+	"golang.org/x/sys/unix"
+)
+
+// Systemd is the state of the service manager.
+type Systemd struct {
+	Running bool `json:"running"` // it is PID 1
+	// State is that of systemctl is-system-running: "offline" without systemd, Unknown if it did not answer.
+	State       string   `json:"state"`
+	FailedUnits []string `json:"failed_units"`
+	Unread      string   `json:"unread"` // why State is Unknown
+}
+
+const systemdDeadline = time.Second
+
+func readSystemd(n *node) (Systemd, error) {
+	// This is sd_booted's test.
+	if e, err := n.stat("/run/systemd/system"); !n.found(err) || !e.is(unix.S_IFDIR) {
+		return Systemd{State: "offline"}, nil
+	}
+	s := Systemd{Running: true, State: Unknown}
+	if err := askSystemd(n, &s); err != nil {
+		s.Unread = clip("systemd did not answer: " + err.Error())
+	}
+	return s, nil
+}
+
+func askSystemd(n *node, s *Systemd) error {
+	ctx, cancel := context.WithTimeout(n.ctx, systemdDeadline)
+	defer cancel()
+	// go-systemd dials twice, once for signals. One connection serves both.
+	manager, err := systemd.NewConnection(sync.OnceValues(func() (*dbus.Conn, error) { return dialSystemd(ctx, n) }))
+	if err != nil {
+		return err
+	}
+	defer manager.Close()
+
+	property, err := manager.SystemStateContext(ctx)
+	if err != nil {
+		return err
+	}
+	state := fmt.Sprint(property.Value.Value())
+	if state == "degraded" {
+		units, err := manager.ListUnitsFilteredContext(ctx, []string{"failed"})
+		if err != nil {
+			return err
+		}
+		for _, unit := range first(20, units) {
+			s.FailedUnits = append(s.FailedUnits, unit.Name)
+		}
+		slices.Sort(s.FailedUnits)
+	}
+	s.State = state
+	return nil
+}
+
+// dialSystemd names the sockets itself, since DBUS_SYSTEM_BUS_ADDRESS could point at the network.
+// Root talks to systemd directly, which works without a bus and starts none.
+func dialSystemd(ctx context.Context, n *node) (*dbus.Conn, error) {
+	uid := os.Geteuid()
+	socket := "/run/dbus/system_bus_socket"
+	if uid == 0 {
+		socket = "/run/systemd/private"
+	}
+	conn, err := dbus.Dial("unix:path="+n.root+socket, dbus.WithContext(ctx))
+	if err != nil {
+		return nil, err
+	}
+	err = conn.Auth([]dbus.Auth{dbus.AuthExternal(strconv.Itoa(uid))})
+	if err == nil && uid != 0 {
+		err = conn.Hello()
+	}
+	if err != nil {
+		_ = conn.Close()
+		return nil, err
+	}
+	return conn, nil
+}
