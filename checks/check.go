@@ -1,0 +1,94 @@
+// Package checks judges facts against needs. A check does no I/O, so it is
+// tested with a literal and gives the same answer on a saved report.
+package checks
+
+import (
+	"slices"
+
+	"nodeflight/facts"
+)
+
+// A Check is one condition that breaks playbooks, with its documentation.
+type Check struct {
+	ID      string
+	Summary string // what holds when it passes
+	Doc     string // what it looks at, and why that matters
+	Breaks  string // the error that the operator would meet
+	Remedy  string // the fix in general words; a Result has the commands for its node
+
+	// Plain is the status of a finding when nothing needs this check. With Skip, it does not even run then.
+	Plain Status
+	// Needed, if set, reports whether the needs make a finding a failure. Naming the id in a profile always does.
+	Needed func(*Needs) bool
+	// Reads names the sections without which the result is Unknown.
+	Reads []facts.Source
+	// After names earlier checks whose failure would be the cause of this one's.
+	After []string
+
+	Run func(*facts.Facts, *Needs) Result
+}
+
+// Level returns the worst status that the check can give under these needs.
+func (c *Check) Level(needs *Needs) Status {
+	switch {
+	case slices.Contains(needs.Fail, c.ID):
+		return Fail
+	case slices.Contains(needs.Repairs, c.ID):
+		return Note
+	case c.Needed != nil && c.Needed(needs):
+		return Fail
+	case slices.Contains(needs.Warn, c.ID):
+		return Warn
+	}
+	return c.Plain
+}
+
+// Run judges a node by every check, in the order of All.
+func Run(f *facts.Facts, needs *Needs) Results {
+	results := make(Results, 0, len(All))
+	for _, check := range All {
+		results = append(results, check.judge(f, needs, results))
+	}
+	return results
+}
+
+func (c *Check) judge(f *facts.Facts, needs *Needs, earlier Results) Result {
+	if c.Level(needs) == Skip {
+		return c.Grade(Skipped("not needed"), needs)
+	}
+	for _, cause := range c.After {
+		if earlier.Get(cause).Status == Fail {
+			return c.Grade(Skipped("%s failed", cause), needs)
+		}
+	}
+	for _, source := range c.Reads {
+		if reason, unread := f.Gap(source); unread {
+			return c.Grade(Unread("%s", reason), needs)
+		}
+	}
+	return c.Grade(c.Run(f, needs), needs)
+}
+
+// Grade gives what a check found the status that it has under these needs.
+func (c *Check) Grade(r Result, needs *Needs) Result {
+	r.ID, r.Level = c.ID, c.Level(needs)
+	if r.unneeded != "" && r.Level != Fail {
+		r.Level = r.Level.atMost(r.unneeded)
+	}
+	if r.Transient && needs.Stored {
+		r.Level = r.Level.atMost(Note)
+	}
+	if r.Status.IsFinding() {
+		r.Status = r.Status.atMost(r.Level)
+		if r.Breaks == "" {
+			r.Breaks = c.Breaks
+		}
+		if r.Status == Note && slices.Contains(needs.Repairs, c.ID) {
+			r.Message += "; the playbook repairs this"
+		}
+	}
+	if slices.Contains(needs.Ignore, c.ID) {
+		r.Status, r.Transient = Ignored, false
+	}
+	return r
+}

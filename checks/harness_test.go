@@ -1,0 +1,92 @@
+package checks
+
+import (
+	"net/netip"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"nodeflight/facts"
+)
+
+// healthy is a plain Debian VM, asked by root.
+func healthy() *facts.Facts {
+	f := facts.Blank()
+	f.Host = facts.Host{Name: "node1", Kernel: "6.1.0-18-amd64", Arch: "x86_64", MachineID: "0123456789abcdef0123456789abcdef"}
+	f.OS = facts.OS{ID: "debian", Name: "Debian GNU/Linux", Version: "12", Codename: "bookworm", Family: facts.Debian}
+	f.Virtualization = facts.Virtualization{Kind: facts.VM, Type: "kvm"}
+	f.Network = facts.Network{
+		DefaultIPv4: facts.DefaultRoute{Present: true, Address: "192.0.2.10", Interface: "eth0", Gateway: "192.0.2.1"},
+		DefaultIPv6: facts.DefaultRoute{Problem: facts.NoRoute},
+		Primary:     facts.Primary{Address: "192.0.2.10", Interface: "eth0"},
+		Interfaces: []facts.Interface{{
+			Name: "eth0", Kind: "device", MAC: "52:54:00:00:00:01", MTU: 1500, Up: true, Carrier: true,
+			Addresses: []netip.Prefix{netip.MustParsePrefix("192.0.2.10/24")},
+		}},
+		InterfaceCount: 1,
+		Complete:       true,
+	}
+	f.SELinux = facts.SELinux{Status: facts.Disabled, Mode: facts.Disabled, Library: true}
+	f.AppArmor = facts.AppArmor{Enabled: true, Confinement: facts.Unconfined}
+	f.CPU = facts.CPU{Count: 4}
+	f.Memory = facts.Memory{TotalMB: 4096, AvailableMB: 3000}
+	f.Systemd = facts.Systemd{Running: true, State: "running"}
+	f.Commands = []facts.Command{{Name: "ip", Path: "/usr/sbin/ip"}, {Name: "sudo", Path: "/usr/bin/sudo"}, {Name: "su", Path: "/usr/bin/su"}, {Name: "doas"}}
+	f.Resolver = facts.Resolver{State: "present", Nameservers: []string{"192.0.2.1"}, Keywords: []string{"nameserver"}}
+	return f
+}
+
+// A scene is one change to the healthy node, and what a check must say of it.
+type scene struct {
+	change  func(*facts.Facts)
+	require string // KEY=VALUE words
+	needs   Needs
+	want    Status
+	says    string // part of the message
+	fix     string // part of the fix
+}
+
+// play runs the scenes, then takes each section that the check reads away from
+// those with a finding: the result must be unknown.
+func play(t *testing.T, check *Check, scenes map[string]scene) {
+	t.Helper()
+	for name, s := range scenes {
+		t.Run(name, func(t *testing.T) {
+			f, needs := healthy(), s.needs
+			if s.change != nil {
+				s.change(f)
+			}
+			for pair := range strings.FieldsSeq(s.require) {
+				key, value, _ := strings.Cut(pair, "=")
+				if err := needs.Require(key, value); err != nil {
+					t.Fatal(err)
+				}
+			}
+			got := Run(f, &needs).Get(check.ID)
+			if got.Status != s.want || !strings.Contains(got.Message, s.says) || !strings.Contains(got.Fix, s.fix) {
+				t.Fatalf("got %s %q with fix %q\nwant %s %q with fix %q", got.Status, got.Message, got.Fix, s.want, s.says, s.fix)
+			}
+			if got.Status.Reaches(Warn) && got.Fix == "" {
+				t.Error("a finding without a fix")
+			}
+			if got.Fix != "" {
+				if out, err := exec.Command("sh", "-n", "-c", got.Fix).CombinedOutput(); err != nil {
+					t.Errorf("the fix is not shell: %s\n%s", got.Fix, out)
+				}
+			}
+			if !got.Status.IsFinding() {
+				return
+			}
+			for _, source := range check.Reads {
+				f.Unreadable = []facts.Gap{{Source: source, Reason: "denied"}}
+				if got := Run(f, &needs).Get(check.ID); got.Status != Unknown || got.Message != "denied" {
+					t.Errorf("without %s: got %s %q", source, got.Status, got.Message)
+				}
+			}
+		})
+	}
+}
+
+func almaLinux(f *facts.Facts) {
+	f.OS = facts.OS{ID: "almalinux", Name: "AlmaLinux", Version: "10.0", Family: facts.RedHat}
+}

@@ -1,0 +1,177 @@
+package checks
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Status is the outcome of one check.
+type Status string
+
+// The statuses. Fail, Warn and Note are findings.
+const (
+	Fail    Status = "fail" // a playbook with these needs will break
+	Warn    Status = "warn" // many playbooks will
+	Note    Status = "note" // worth knowing
+	Pass    Status = "pass"
+	Skip    Status = "skip" // does not apply
+	Ignored Status = "ignored"
+	Unknown Status = "unknown" // could not be read
+)
+
+func (s Status) rank() int { return slices.Index([]Status{Note, Warn, Fail}, s) }
+
+// IsFinding reports whether something was found, of any weight.
+func (s Status) IsFinding() bool { return s.rank() >= 0 }
+
+// Reaches reports whether s is a finding at least as grave as threshold.
+func (s Status) Reaches(threshold Status) bool { return s.IsFinding() && s.rank() >= threshold.rank() }
+
+func (s Status) atMost(limit Status) Status {
+	if s.rank() > limit.rank() {
+		return limit
+	}
+	return s
+}
+
+// A Result is what one check says of one node.
+type Result struct {
+	ID      string `json:"-"`
+	Status  Status `json:"status"`
+	Message string `json:"message"` // with the observed value
+	Breaks  string `json:"breaks"`
+	Fix     string `json:"fix"` // shell commands for root, and comments
+
+	Level     Status `json:"-"` // the worst that it could have been
+	Transient bool   `json:"-"` // it ends by itself
+
+	unneeded Status
+}
+
+func result(status Status, format string, args []any) Result {
+	return Result{Status: status, Message: fmt.Sprintf(format, args...)}
+}
+
+// Found reports a finding, as grave as the check's Level.
+func Found(format string, args ...any) Result { return result(Fail, format, args) }
+
+// Warned reports a finding that is at most a warning, whatever the needs.
+func Warned(format string, args ...any) Result { return result(Warn, format, args) }
+
+// Noted reports a finding that is only a note, whatever the needs.
+func Noted(format string, args ...any) Result { return result(Note, format, args) }
+
+// Passed reports that the condition was read and holds.
+func Passed(format string, args ...any) Result { return result(Pass, format, args) }
+
+// Skipped reports that the check does not apply to this node.
+func Skipped(format string, args ...any) Result { return result(Skip, format, args) }
+
+// Unread reports that the facts do not tell, and why.
+func Unread(format string, args ...any) Result { return result(Unknown, format, args) }
+
+// notRecorded is the result for a need that a saved report was not asked about.
+func notRecorded(what string) Result { return Unread("the report does not record %s", what) }
+
+// WithFix adds a line to the fix. Every argument but a Shell is quoted as one word.
+func (r Result) WithFix(format string, args ...any) Result {
+	if r.Fix != "" {
+		r.Fix += "\n"
+	}
+	r.Fix += string(Shellf(format, args...))
+	return r
+}
+
+// Breaking replaces the check's usual Breaks text.
+func (r Result) Breaking(format string, args ...any) Result {
+	r.Breaks = fmt.Sprintf(format, args...)
+	return r
+}
+
+// unlessNeeded lowers a finding to status, except where a finding of this check is a failure.
+func (r Result) unlessNeeded(status Status) Result {
+	r.unneeded = status
+	return r
+}
+
+// Results keep the order of their checks. In JSON they are an object with the ids as keys.
+type Results []Result
+
+// Get returns the result of one check, or a zero Result.
+func (rs Results) Get(id string) Result {
+	if i := slices.IndexFunc(rs, func(r Result) bool { return r.ID == id }); i >= 0 {
+		return rs[i]
+	}
+	return Result{}
+}
+
+// IDs returns the checks that have this status.
+func (rs Results) IDs(status Status) []string {
+	ids := []string{}
+	for _, r := range rs {
+		if r.Status == status {
+			ids = append(ids, r.ID)
+		}
+	}
+	return ids
+}
+
+// MarshalJSON implements json.Marshaler.
+func (rs Results) MarshalJSON() ([]byte, error) {
+	byID := make(map[string]*Result, len(rs))
+	for i := range rs {
+		byID[rs[i].ID] = &rs[i]
+	}
+	return json.Marshal(byID)
+}
+
+// UnmarshalJSON drops saved results: a saved report is judged again from its facts.
+func (*Results) UnmarshalJSON([]byte) error { return nil }
+
+// Verdict sums up results.
+type Verdict string
+
+// The verdicts.
+const (
+	Ready     Verdict = "ready"
+	NotReady  Verdict = "not_ready"
+	Undecided Verdict = "unknown" // nothing failed, but a check that could have is Unknown
+)
+
+// Verdict counts findings from threshold up.
+func (rs Results) Verdict(threshold Status) Verdict {
+	verdict := Ready
+	for _, r := range rs.Blocking(threshold) {
+		if r.Status != Unknown {
+			return NotReady
+		}
+		verdict = Undecided
+	}
+	return verdict
+}
+
+// Blocking returns the results that keep the verdict from being Ready.
+func (rs Results) Blocking(threshold Status) (blocking Results) {
+	for _, r := range rs {
+		if r.Blocks(threshold) {
+			blocking = append(blocking, r)
+		}
+	}
+	return blocking
+}
+
+// Blocks reports whether r keeps the verdict from being Ready: it reaches threshold, or is Unknown and could have.
+func (r Result) Blocks(threshold Status) bool {
+	return r.Status.Reaches(threshold) || r.Status == Unknown && r.Level.Reaches(threshold)
+}
+
+// String gives cause and fix in one line.
+func (r Result) String() string {
+	line := r.ID + ": " + r.Message
+	if r.Fix != "" {
+		line += ". Fix: " + strings.ReplaceAll(r.Fix, "\n", "  ")
+	}
+	return line
+}

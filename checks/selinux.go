@@ -1,0 +1,106 @@
+package checks
+
+import (
+	"cmp"
+	"slices"
+
+	"nodeflight/facts"
+)
+
+var selinuxModeKey = Check{
+	ID:      "selinux_mode_key",
+	Summary: "Ansible's selinux fact has a mode",
+	Doc: `When SELinux is disabled, or Ansible cannot load libselinux, the selinux fact holds only status.
+Playbooks for the Red Hat family often read mode without a guard, so it is a warning there and a note elsewhere.`,
+	Breaks: `ansible_facts.selinux.mode: "'dict object' has no attribute 'mode'"`,
+	Remedy: "Boot with SELinux permissive, or guard the task with ansible_facts.selinux.status == 'enabled', or read ansible_local.nodeflight.selinux.mode, which always exists.",
+	Plain:  Warn,
+	Needed: func(n *Needs) bool { return slices.ContainsFunc(selinuxKeys, n.fact) },
+	Reads:  []facts.Source{"selinux"},
+	Run: func(f *facts.Facts, _ *Needs) Result {
+		s := f.SELinux
+		var r Result
+		switch {
+		case s.Status == facts.Disabled:
+			r = enableSELinux(f, Found("SELinux is disabled, so Ansible's selinux fact has no mode"))
+		case !s.Library:
+			r = Found("SELinux is %s, but libselinux is absent, so Ansible's selinux fact has no mode", s.Mode).
+				WithFix("%s", install(f, "libselinux", packageNames{facts.Debian: "libselinux1", facts.SUSE: "libselinux1"}))
+		default:
+			return Passed("SELinux is %s", s.Mode)
+		}
+		r = r.WithFix("# or read ansible_local.nodeflight.selinux.mode in the playbook, which always exists")
+		if f.OS.Family != facts.RedHat {
+			return r.unlessNeeded(Note)
+		}
+		return r
+	},
+}
+
+// selinuxKeys are the facts that Ansible has only while SELinux is enabled.
+var selinuxKeys = []string{"selinux.mode", "selinux.config_mode", "selinux.type", "selinux.policyvers"}
+
+func enableSELinux(f *facts.Facts, r Result) Result {
+	if f.OS.Family != facts.RedHat || f.Virtualization.Kind == facts.Container {
+		return r.WithFix("# guard the task with: when: ansible_facts.selinux.status == 'enabled'")
+	}
+	if !f.SELinux.PolicyInstalled {
+		r = r.WithFix("%s", install(f, "selinux-policy-targeted", nil))
+	}
+	if f.SELinux.BootMode == facts.Disabled {
+		r = r.WithFix("grubby --update-kernel ALL --remove-args selinux")
+	}
+	return r.WithFix("%s && touch /.autorelabel && reboot", setSELinuxKey("SELINUX", facts.Permissive))
+}
+
+func setSELinuxKey(key Shell, value string) Shell {
+	return Shellf(`sed -i -e '/^\s*%[1]s\s*=/Id' /etc/selinux/config && echo %[1]s=%[2]s >>/etc/selinux/config`, key, value)
+}
+
+var selinuxConfig = Check{
+	ID:      "selinux_config",
+	Summary: "/etc/selinux/config is valid, and the next boot keeps the mode",
+	Doc: `The file is read as libselinux reads it. A mode written into SELINUXTYPE is a common slip, and with
+SELINUX=enforcing it stops the next boot. A mode that differs from the running one takes effect when a playbook reboots the node.`,
+	Breaks: `the next boot: "Failed to load SELinux policy", or another mode than the playbook saw`,
+	Remedy: "Correct SELINUX= and SELINUXTYPE= in /etc/selinux/config.",
+	Plain:  Warn,
+	Reads:  []facts.Source{"selinux"},
+	Run: func(f *facts.Facts, _ *Needs) Result {
+		s := f.SELinux
+		nextBoot := cmp.Or(s.BootMode, s.ConfigMode)
+		if s.ConfigMode == facts.Disabled {
+			nextBoot = facts.Disabled
+		}
+		switch {
+		case s.ConfigMode == "":
+			return Skipped("there is no /etc/selinux/config")
+		case s.ConfigMode == "invalid":
+			return Found("/etc/selinux/config has no valid SELINUX= line").WithFix("%s", setSELinuxKey("SELINUX", s.Mode))
+		case nextBoot != facts.Disabled && !s.PolicyInstalled && !slices.Contains(policyTypes, s.Type):
+			return Found("/etc/selinux/config has SELINUXTYPE=%s, and no such policy is installed", s.Type).
+				WithFix("%s", setSELinuxKey("SELINUXTYPE", usualPolicy(f.OS)))
+		case f.Virtualization.Kind == facts.Container:
+			return Skipped("a container's SELinux mode is its host's")
+		case s.Status == facts.Disabled && (!s.KernelSupport || !s.PolicyInstalled):
+			return Passed("SELinux is disabled, and this kernel or the absent policy keeps it so")
+		case s.Mode == facts.Unknown:
+			return Unread("/sys/fs/selinux/enforce cannot be read")
+		case nextBoot != s.Mode && s.BootMode != "" && s.ConfigMode != facts.Disabled:
+			return Found("SELinux is %s, but the kernel's command line makes the next boot %s", s.Mode, nextBoot).
+				WithFix("setenforce %s  # or take enforcing= off the kernel's command line", nextBoot)
+		case nextBoot != s.Mode:
+			return Found("SELinux is %s, but the next boot makes it %s", s.Mode, nextBoot).WithFix("%s", setSELinuxKey("SELINUX", s.Mode))
+		}
+		return Passed("SELinux stays %s after a reboot", s.Mode)
+	},
+}
+
+var policyTypes = []string{"targeted", "minimum", "mls", "mcs", "default", "strict", "refpolicy"}
+
+func usualPolicy(os facts.OS) string {
+	if os.Family == facts.Debian {
+		return "default"
+	}
+	return "targeted"
+}

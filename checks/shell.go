@@ -1,0 +1,83 @@
+package checks
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"nodeflight/facts"
+)
+
+// Shell is text that is safe to paste into a shell as it stands.
+type Shell string
+
+// Shellf builds a command line. Strings, and lists of them, are quoted word by
+// word, so that a name from a node stays text, even inside a comment.
+func Shellf(format string, args ...any) Shell {
+	words := make([]any, len(args))
+	for i, arg := range args {
+		switch arg := arg.(type) {
+		case string:
+			words[i] = quote(arg)
+		case []string:
+			quoted := make([]string, len(arg))
+			for j, word := range arg {
+				quoted[j] = quote(word)
+			}
+			words[i] = strings.Join(quoted, " ")
+		default:
+			words[i] = arg
+		}
+	}
+	return Shell(fmt.Sprintf(format, words...))
+}
+
+// quote keeps a word on one line: a line break in plain quotes would end a comment.
+func quote(word string) string {
+	if utf8.ValidString(word) && !strings.ContainsFunc(word, func(c rune) bool { return !unicode.IsPrint(c) }) {
+		return shellescape.Quote(word)
+	}
+	var escaped strings.Builder
+	for _, b := range []byte(word) {
+		if b < ' ' || b > '~' || b == '\'' || b == '\\' {
+			fmt.Fprintf(&escaped, `\x%02x`, b)
+		} else {
+			escaped.WriteByte(b)
+		}
+	}
+	return "$'" + escaped.String() + "'"
+}
+
+// packageNames gives a package's name where a family calls it something else.
+type packageNames map[facts.Family]string
+
+// install returns the command that installs a package on this node.
+func install(f *facts.Facts, name string, elsewhere packageNames) Shell {
+	if other, ok := elsewhere[f.OS.Family]; ok {
+		name = other
+	}
+	switch f.OS.Family {
+	case facts.Debian:
+		return Shellf("apt-get update && apt-get install -y %s", name)
+	case facts.RedHat:
+		if f.OS.Variant == "coreos" {
+			return Shellf("rpm-ostree install --apply-live %s", name)
+		}
+		if f.OS.ID != "fedora" && Version(f.OS.Version).Before("8") {
+			return Shellf("yum install -y %s", name)
+		}
+		return Shellf("dnf install -y %s", name)
+	case facts.SUSE:
+		return Shellf("zypper --non-interactive install %s", name)
+	case facts.Alpine:
+		return Shellf("apk add %s", name)
+	case facts.Arch:
+		return Shellf("pacman -S --noconfirm %s", name)
+	case facts.Flatcar:
+		return Shellf("# Flatcar has no package manager: add %s as a system extension, or to /opt/bin", name)
+	}
+	return Shellf("# install %s with this system's package manager", name)
+}
