@@ -1,0 +1,80 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"nodeflight/checks"
+	"nodeflight/internal/suggest"
+)
+
+// A command is the one definition behind its help, its man page and its completions.
+type command struct {
+	name     string
+	args     string // for the usage line
+	maxArgs  int    // negative for any number
+	summary  string
+	examples []example
+	// define adds the command's flags, and returns what to do once they are parsed.
+	define func(*pflag.FlagSet) action
+}
+
+type example struct{ line, meaning string }
+
+// An action's verdict becomes the exit code.
+type action func(ctx context.Context, args []string) (checks.Verdict, error)
+
+// commands starts with the one that runs when none is named.
+var commands = []*command{
+	&checkCommand,
+	&factsCommand,
+	&explainCommand,
+}
+
+func findCommand(args []string) (cmd *command, rest []string, err error) {
+	switch {
+	case len(args) == 0 || strings.HasPrefix(args[0], "-"):
+		return commands[0], args, nil
+	case args[0] == "help":
+		return findCommand(append(args[1:], "--help"))
+	case args[0] == "version":
+		return commands[0], []string{"--version"}, nil
+	}
+	names := make([]string, len(commands))
+	for i, cmd := range commands {
+		if names[i] = cmd.name; cmd.name == args[0] {
+			return cmd, args[1:], nil
+		}
+	}
+	return nil, nil, suggest.Unknown("command", args[0], names)
+}
+
+func (c *command) flagSet() (*pflag.FlagSet, action) {
+	flags := pflag.NewFlagSet(c.name, pflag.ContinueOnError)
+	flags.SortFlags = false
+	flags.SetOutput(io.Discard)
+	flags.Usage = func() {}
+	act := c.define(flags)
+	flags.Bool("version", false, "print the version")
+	return flags, act
+}
+
+func explainFlagError(flags *pflag.FlagSet, err error) error {
+	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+		return errors.New("--" + invalid.GetFlag().Name + ": " + invalid.Unwrap().Error())
+	}
+	unknown, ok := errors.AsType[*pflag.NotExistError](err)
+	if !ok {
+		return err
+	}
+	var names []string
+	flags.VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
+	if short := unknown.GetSpecifiedShortnames(); short != "" {
+		return suggest.Unknown("flag", "-"+short, names)
+	}
+	return suggest.Unknown("flag", "--"+unknown.GetSpecifiedName(), names)
+}

@@ -1,0 +1,58 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/pflag"
+
+	"nodeflight/checks"
+	"nodeflight/internal/config"
+	"nodeflight/internal/render"
+	"nodeflight/internal/report"
+)
+
+var factsCommand = command{
+	name:    "facts",
+	summary: "print the report as an Ansible custom fact; exits 0 whatever the verdict",
+	examples: []example{
+		{"nodeflight facts --output /etc/ansible/facts.d/nodeflight.fact", "store the facts for ansible_local.nodeflight"},
+		{"ln -s /usr/bin/nodeflight /etc/ansible/facts.d/nodeflight.fact", "or gather them afresh in every play"},
+	},
+	define: func(flags *pflag.FlagSet) action {
+		source := defineReportSource(flags)
+		output := &outputFlags{format: "json"}
+		flags.StringVarP(&output.path, "output", "o", "", "replace `FILE` in one step, in place of printing; never a program")
+		return func(ctx context.Context, _ []string) (checks.Verdict, error) {
+			var r *report.Report
+			settings, broken := source.settings()
+			if broken == nil {
+				r, broken = source.report(ctx, settings, output.path != "")
+			}
+			// Playbooks must not go on reading an old verdict, so even a broken config gives a fact.
+			if broken != nil {
+				r = report.Failure(broken)
+			}
+			return checks.Ready, errors.Join(broken, output.print(func(w io.Writer, _ render.Style) error { return render.JSON(w, r) }))
+		}
+	},
+}
+
+// printAsFact is the whole program under a name that ends in .fact. Ansible
+// turns any other output or exit code into an error string in place of the facts.
+func printAsFact(ctx context.Context) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			_ = render.JSON(os.Stdout, report.Failure(fmt.Errorf("internal error: %v", fault)))
+		}
+	}()
+	settings, err := config.LoadDefault()
+	if err != nil {
+		_ = render.JSON(os.Stdout, report.Failure(err))
+		return
+	}
+	_ = render.JSON(os.Stdout, report.Collect(ctx, settings.Needs()))
+}

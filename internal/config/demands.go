@@ -1,0 +1,95 @@
+package config
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"nodeflight/checks"
+)
+
+// demands is what a profile, or its section for one role, asks of a node.
+type demands struct {
+	require []Requirement
+	warn    []string
+	repairs []string
+	ignore  []string
+}
+
+func (d *demands) readers() map[string]func(value) error {
+	return map[string]func(value) error{
+		"require": requirements(&d.require),
+		"warn":    texts(addIDs(&d.warn)),
+		"repairs": texts(addIDs(&d.repairs)),
+		"ignore":  texts(addIDs(&d.ignore)),
+	}
+}
+
+// apply lets a later word on a check replace an earlier one, so that a profile can soften the one that it extends.
+func (d demands) apply(needs *checks.Needs) {
+	for _, id := range slices.Concat(d.warn, d.repairs) {
+		for _, list := range []*[]string{&needs.Fail, &needs.Warn, &needs.Repairs} {
+			*list = slices.DeleteFunc(*list, func(other string) bool { return other == id })
+		}
+	}
+	needs.Warn = append(needs.Warn, d.warn...)
+	needs.Repairs = append(needs.Repairs, d.repairs...)
+	for _, id := range d.ignore {
+		_ = checks.AddID(&needs.Ignore, id) // checked when it was read
+	}
+	for _, r := range d.require {
+		_ = needs.Require(r.Key, r.Value) // likewise
+	}
+}
+
+// requirements reads a mapping of keys to values or lists, a list of KEY=VALUE as on the command line, or a mix.
+func requirements(list *[]Requirement) func(value) error {
+	return func(v value) error {
+		return v.items(func(item value) error {
+			if item.node.Kind != yaml.MappingNode {
+				return text(func(pair string) error { return addPair(list, pair) })(item)
+			}
+			return item.pairs(func(key string, values value) error {
+				if _, err := checks.FindNeedKey(key); err != nil || values.isEmpty() {
+					return err
+				}
+				return texts(func(value string) error { return addRequirement(list, key, value) })(values)
+			})
+		})
+	}
+}
+
+func addPair(list *[]Requirement, pair string) error {
+	key, value, isPair := strings.Cut(pair, "=")
+	if !isPair {
+		if known, err := checks.FindNeedKey(key); err == nil {
+			return fmt.Errorf("%q needs a value, as in %s=%s", pair, known.Name, known.Example)
+		}
+		return fmt.Errorf("%q is not KEY=VALUE, as in port=6443", pair)
+	}
+	return addRequirement(list, key, value)
+}
+
+// maxRequirements is far above any playbook's needs, and keeps the fact file small.
+const maxRequirements = 1000
+
+func addRequirement(list *[]Requirement, key, value string) error {
+	if len(*list) >= maxRequirements {
+		return fmt.Errorf("more than %d needs", maxRequirements)
+	}
+	*list = append(*list, Requirement{key, value})
+	return new(checks.Needs).Require(key, value)
+}
+
+func addIDs(list *[]string) func(string) error {
+	return func(ids string) error {
+		for id := range strings.SplitSeq(ids, ",") {
+			if err := checks.AddID(list, id); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}

@@ -1,0 +1,165 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"nodeflight/checks"
+	"nodeflight/checks/profiles"
+	"nodeflight/internal/suggest"
+	"nodeflight/internal/textfile"
+)
+
+// A Profile is the needs of one playbook, and the meaning of its inventory.
+type Profile struct {
+	Name string
+	// Groups maps an inventory group to the role of its hosts.
+	Groups map[string]string
+	// Variables are those of the inventory whose values are needs.
+	Variables map[string]Variable
+
+	base   *Profile
+	common demands
+	roles  map[string]demands
+}
+
+// A Variable gives a need its value.
+type Variable struct {
+	Need     string // a need key
+	Replaces string // the profile's own value for that key, which a set variable overrides
+}
+
+const maxExtends = 8
+
+// loadProfile takes the name of a built-in profile, or a path that may be relative to folder.
+func loadProfile(name, folder string, depth int) (*Profile, error) {
+	if name == "" {
+		return parseProfile("", nil, depth)
+	}
+	if profile, err := loadBuiltIn(name); profile != nil || err != nil {
+		return profile, err
+	}
+	if depth > maxExtends {
+		return nil, fmt.Errorf("profiles extend each other in a circle, or more than %d deep", maxExtends)
+	}
+	path, read := name, textfile.Read
+	if folder != "" {
+		if read = textfile.ReadRegular; !filepath.IsAbs(name) {
+			path = filepath.Join(folder, name)
+		}
+	}
+	content, err := read(path, maxSize)
+	if errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(name, "/.") {
+		return nil, fmt.Errorf("%w, or name a file", suggest.Unknown("profile", name, profiles.Names()))
+	} else if err != nil {
+		return nil, err
+	}
+	return parseProfile(path, content, depth)
+}
+
+// loadBuiltIn returns nil if there is no such profile.
+func loadBuiltIn(name string) (*Profile, error) {
+	name = strings.ToLower(name)
+	content, builtIn := profiles.Source(name)
+	if !builtIn {
+		return nil, nil
+	}
+	return parseProfile(name, content, 0)
+}
+
+func parseProfile(path string, content []byte, depth int) (*Profile, error) {
+	document, err := parseDocument(path, content)
+	if err != nil {
+		return nil, err
+	}
+	p := &Profile{
+		Name:      strings.TrimSuffix(path[strings.LastIndex(path, "/")+1:], filepath.Ext(path)),
+		Groups:    map[string]string{},
+		Variables: map[string]Variable{},
+		roles:     map[string]demands{},
+	}
+	readers := p.common.readers()
+	readers["name"] = text(func(name string) error { p.Name = name; return nil })
+	readers["source"] = text(func(string) error { return nil })
+	readers["extends"] = text(func(name string) (err error) {
+		p.base, err = loadProfile(name, filepath.Dir(path), depth+1)
+		return err
+	})
+	readers["roles"] = p.readRoles
+	readers["groups"] = p.readGroups
+	readers["variables"] = p.readVariables
+	if err := document.fields(readers); err != nil {
+		return nil, err
+	}
+	if p.base != nil {
+		p.Groups, p.Variables = merged(p.base.Groups, p.Groups), merged(p.base.Variables, p.Variables)
+	}
+	return p, nil
+}
+
+func (p *Profile) readRoles(v value) error {
+	readers := map[string]func(value) error{}
+	for _, role := range Roles {
+		readers[role] = func(section value) error {
+			var d demands
+			err := section.fields(d.readers())
+			p.roles[role] = d
+			return err
+		}
+	}
+	return v.fields(readers)
+}
+
+func (p *Profile) readGroups(v value) error {
+	return v.pairs(func(group string, v value) error {
+		return text(func(role string) (err error) {
+			p.Groups[group], err = OneOf("role", role, Roles)
+			return err
+		})(v)
+	})
+}
+
+// readVariables takes "name: key", or "name: {need: key, replaces: value}".
+func (p *Profile) readVariables(v value) error {
+	return v.pairs(func(name string, v value) error {
+		var variable Variable
+		read := text(func(typed string) error {
+			key, err := checks.FindNeedKey(typed)
+			variable.Need = key.Name
+			return err
+		})
+		var err error
+		if v.node.Kind == yaml.MappingNode {
+			err = v.fields(map[string]func(value) error{"need": read, "replaces": text(func(old string) error { variable.Replaces = old; return nil })})
+		} else {
+			err = read(v)
+		}
+		if p.Variables[name] = variable; err == nil && variable.Need == "" {
+			return fmt.Errorf("the variable %q names no need", name)
+		}
+		return err
+	})
+}
+
+func merged[T any](base, over map[string]T) map[string]T {
+	all := maps.Clone(base)
+	maps.Copy(all, over)
+	return all
+}
+
+func (p *Profile) apply(needs *checks.Needs) {
+	if p.base != nil {
+		p.base.apply(needs)
+	}
+	needs.Profile = p.Name
+	if needs.Role != Hypervisor {
+		p.common.apply(needs)
+	}
+	p.roles[needs.Role].apply(needs)
+}

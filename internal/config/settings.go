@@ -1,0 +1,186 @@
+// Package config turns flags, the config file and profiles into checks.Needs.
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"nodeflight/checks"
+	"nodeflight/internal/suggest"
+	"nodeflight/internal/textfile"
+)
+
+// DefaultPath is the config file of this node.
+const DefaultPath = "/etc/nodeflight/config.yaml"
+
+// Settings is what flags and the config file can both say. Each Set and Add method checks its value.
+type Settings struct {
+	Profile        *Profile
+	Role           string
+	Require        []Requirement
+	Ignore         []string
+	FailOn         checks.Status
+	AnsibleVersion checks.Version
+	Probe          *bool
+	// PrometheusFile is where facts --output also writes metrics.
+	PrometheusFile string
+}
+
+// A Requirement is one KEY=VALUE that is known to be valid.
+type Requirement struct{ Key, Value string }
+
+// Roles are the parts that a node can play in a cluster.
+var Roles = []string{"server", "agent", Hypervisor}
+
+// Hypervisor is the role of a host that runs the cluster's nodes and is not one itself.
+const Hypervisor = "hypervisor"
+
+// Load reads a config file.
+func Load(path string) (Settings, error) {
+	content, err := textfile.Read(path, maxSize)
+	if err != nil {
+		return Settings{}, err
+	}
+	return parseSettings(path, content)
+}
+
+// LoadDefault reads the config file of this node, which need not exist.
+func LoadDefault() (Settings, error) {
+	content, err := textfile.ReadRegular(DefaultPath, maxSize)
+	if errors.Is(err, fs.ErrNotExist) {
+		return Settings{}, nil
+	} else if err != nil {
+		return Settings{}, err
+	}
+	return parseSettings(DefaultPath, content)
+}
+
+func parseSettings(path string, content []byte) (s Settings, err error) {
+	document, err := parseDocument(path, content)
+	if err != nil {
+		return s, err
+	}
+	err = document.fields(map[string]func(value) error{
+		"profile": text(func(name string) (err error) {
+			s.Profile, err = loadProfile(name, filepath.Dir(path), 0)
+			return err
+		}),
+		"role":            text(s.SetRole),
+		"require":         requirements(&s.Require),
+		"ignore":          texts(s.AddIgnore),
+		"fail_on":         text(s.SetFailOn),
+		"ansible_version": text(s.SetAnsibleVersion),
+		"probe":           text(s.SetProbe),
+		"prometheus_file": text(s.SetPrometheusFile),
+	})
+	return s, err
+}
+
+// SetProfile loads a built-in profile or a file. The empty name is the profile that needs nothing.
+func (s *Settings) SetProfile(name string) (err error) {
+	s.Profile, err = loadProfile(strings.TrimSpace(name), "", 0)
+	return err
+}
+
+// SetRole takes one of Roles.
+func (s *Settings) SetRole(role string) (err error) {
+	s.Role, err = OneOf("role", role, Roles)
+	return err
+}
+
+// AddRequirement takes KEY=VALUE.
+func (s *Settings) AddRequirement(need string) error { return addPair(&s.Require, need) }
+
+// AddIgnore takes ids of checks, with commas between them.
+func (s *Settings) AddIgnore(ids string) error { return addIDs(&s.Ignore)(ids) }
+
+// SetFailOn takes fail or warn.
+func (s *Settings) SetFailOn(status string) error {
+	status, err := OneOf("threshold", status, []string{string(checks.Fail), string(checks.Warn)})
+	s.FailOn = checks.Status(status)
+	return err
+}
+
+// SetAnsibleVersion takes the version of ansible-core, as X.Y or X.Y.Z.
+func (s *Settings) SetAnsibleVersion(version string) error {
+	version = strings.TrimSpace(version)
+	parts := strings.Split(version, ".")
+	if len(parts) < 2 || len(parts) > 3 || parts[0] != "2" || slices.ContainsFunc(parts, func(part string) bool { return part == "" || part[0] < '0' || part[0] > '9' }) {
+		return fmt.Errorf("bad Ansible version %q: give the one that ansible --version prints, such as 2.17 or 2.17.4", version)
+	}
+	s.AnsibleVersion = checks.Version(version)
+	return nil
+}
+
+// SetProbe takes a truth value in any of YAML's spellings.
+func (s *Settings) SetProbe(word string) error {
+	word = strings.ToLower(word)
+	probe, err := strconv.ParseBool(cmp.Or(map[string]string{"yes": "true", "on": "true", "no": "false", "off": "false"}[word], word))
+	if err != nil {
+		return fmt.Errorf("%q is neither true nor false", word)
+	}
+	s.Probe = &probe
+	return nil
+}
+
+// SetPrometheusFile takes a path that node_exporter's textfile collector would read.
+func (s *Settings) SetPrometheusFile(path string) error {
+	if !filepath.IsAbs(path) || filepath.Ext(path) != ".prom" {
+		return fmt.Errorf("%q must be a full path that ends in .prom", path)
+	}
+	s.PrometheusFile = path
+	return nil
+}
+
+// OneOf returns the choice that typed names in any letter case.
+func OneOf(what, typed string, choices []string) (string, error) {
+	if choice := strings.ToLower(strings.TrimSpace(typed)); slices.Contains(choices, choice) {
+		return choice, nil
+	}
+	return "", suggest.Unknown(what, typed, choices)
+}
+
+// Over returns s laid over base: its single values win, and its lists add to the others.
+func (s Settings) Over(base Settings) Settings {
+	return Settings{
+		Profile:        cmp.Or(s.Profile, base.Profile),
+		Role:           cmp.Or(s.Role, base.Role),
+		Require:        slices.Concat(base.Require, s.Require),
+		Ignore:         slices.Concat(base.Ignore, s.Ignore),
+		FailOn:         cmp.Or(s.FailOn, base.FailOn),
+		AnsibleVersion: cmp.Or(s.AnsibleVersion, base.AnsibleVersion),
+		Probe:          cmp.Or(s.Probe, base.Probe),
+		PrometheusFile: cmp.Or(s.PrometheusFile, base.PrometheusFile),
+	}
+}
+
+// Needs returns what the settings ask of a node.
+func (s Settings) Needs() checks.Needs { return s.NeedsAfter(checks.Needs{}) }
+
+// NeedsAfter adds the settings to the needs of a saved report. A profile or a role starts afresh.
+func (s Settings) NeedsAfter(saved checks.Needs) checks.Needs {
+	needs := saved
+	if s.Profile == nil && s.Role != "" {
+		s.Profile, _ = loadBuiltIn(saved.Profile)
+	}
+	if s.Profile != nil {
+		needs = checks.Needs{Role: saved.Role, Stored: saved.Stored}
+	}
+	needs.Role = cmp.Or(s.Role, needs.Role)
+	if s.Profile != nil {
+		s.Profile.apply(&needs)
+	}
+	demands{require: s.Require, ignore: s.Ignore}.apply(&needs)
+	needs.FailOn = cmp.Or(s.FailOn, needs.Threshold())
+	needs.AnsibleVersion = cmp.Or(s.AnsibleVersion, needs.AnsibleVersion)
+	if s.Probe != nil {
+		needs.Probe = *s.Probe
+	}
+	return needs
+}

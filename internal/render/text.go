@@ -1,0 +1,102 @@
+package render
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+
+	"nodeflight/checks"
+	"nodeflight/facts"
+	"nodeflight/internal/report"
+)
+
+// Text prints what is wrong, worst first, and one line for the rest.
+func Text(w io.Writer, r *report.Report, style Style) error {
+	out := bufio.NewWriter(w)
+	fmt.Fprintf(out, "%s\n\n", Printable(heading(r)))
+
+	order := []checks.Status{checks.Fail, checks.Warn, checks.Unknown, checks.Note}
+	if style.Verbose {
+		order = append(order, checks.Ignored, checks.Pass, checks.Skip)
+	}
+	explain := ""
+	for _, status := range order {
+		shown := false
+		for _, result := range r.Checks {
+			if result.Status != status {
+				continue
+			}
+			Finding(out, result, style)
+			if shown = !hasDetail(result); !shown {
+				fmt.Fprintln(out)
+			}
+			if explain == "" && (status.IsFinding() || status == checks.Unknown) {
+				explain = "    more: nodeflight explain " + result.ID
+			}
+		}
+		if shown {
+			fmt.Fprintln(out)
+		}
+	}
+	fmt.Fprintf(out, "%s: %s%s\n", Verdict(r.Verdict, style), tally(r.Checks), explain)
+	return out.Flush()
+}
+
+func heading(r *report.Report) string {
+	parts := []string{r.Host.Name, strings.TrimSpace(r.OS.Name + " " + r.OS.Version), r.Virtualization.Kind}
+	if kind := r.Virtualization.Kind; kind == facts.VM || kind == facts.Container {
+		parts[2] += " (" + r.Virtualization.Type + ")"
+	}
+	if r.Profile != "" {
+		parts = append(parts, strings.TrimSpace("for "+r.Profile+" "+r.Needs.Role))
+	}
+	return strings.Join(parts, "  ")
+}
+
+func hasDetail(r checks.Result) bool { return r.Status.Reaches(checks.Warn) }
+
+// Finding prints one result: a line, and for a failure or a warning what it breaks and the fix.
+func Finding(w io.Writer, r checks.Result, style Style) {
+	label := fmt.Sprintf("%-4s", strings.ToUpper(string(r.Status)))
+	fmt.Fprintf(w, "%s  %s  %s\n", style.Paint(r.Status, label), r.ID, Printable(r.Message))
+	if hasDetail(r) || style.Verbose {
+		Detail(w, "breaks", Printable(r.Breaks))
+		Detail(w, "fix", r.Fix)
+	}
+}
+
+// Detail prints labelled lines below a finding.
+func Detail(w io.Writer, label, text string) {
+	for line := range strings.Lines(text) {
+		fmt.Fprintf(w, "      %-6s  %s\n", label, Printable(strings.TrimSuffix(line, "\n")))
+		label = ""
+	}
+}
+
+// Verdict returns the verdict in words.
+func Verdict(verdict checks.Verdict, style Style) string {
+	switch verdict {
+	case checks.Ready:
+		return style.Paint(checks.Pass, "ready")
+	case checks.NotReady:
+		return style.Paint(checks.Fail, "not ready")
+	}
+	return style.Paint(checks.Unknown, "could not tell")
+}
+
+func tally(results checks.Results) string {
+	var counts []string
+	for _, kind := range []struct {
+		status checks.Status
+		word   string
+	}{
+		{checks.Fail, "failed"}, {checks.Warn, "warned"}, {checks.Unknown, "unknown"}, {checks.Note, "noted"},
+		{checks.Pass, "passed"}, {checks.Skip, "skipped"}, {checks.Ignored, "ignored"},
+	} {
+		if count := len(results.IDs(kind.status)); count > 0 {
+			counts = append(counts, fmt.Sprint(count, " ", kind.word))
+		}
+	}
+	return strings.Join(counts, ", ")
+}

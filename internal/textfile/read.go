@@ -1,0 +1,53 @@
+// Package textfile reads the files that users write, and writes the files that other programs read.
+package textfile
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"syscall"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Decode turns text as editors save it, with any byte order mark, into plain UTF-8.
+func Decode(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
+// pipeLimit is how long a pipe may take, as with --from <(ssh node nodeflight facts).
+const pipeLimit = time.Minute
+
+// Read returns the text in a file or pipe of at most limit bytes. "-" is standard input.
+func Read(path string, limit int64) ([]byte, error) {
+	file := os.Stdin
+	if path != "-" {
+		var err error
+		// Without O_NONBLOCK, opening a FIFO that has no writer would never return.
+		if file, err = os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0); err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		_ = file.SetReadDeadline(time.Now().Add(pipeLimit)) // only pipes have deadlines
+	}
+	content, err := io.ReadAll(io.LimitReader(Decode(file), limit+1))
+	if err == nil && int64(len(content)) > limit {
+		err = fmt.Errorf("%s is larger than the limit of %d KB", path, limit>>10)
+	}
+	return content, err
+}
+
+// ReadRegular is Read for a file that nobody named on the command line, so that a FIFO in its place cannot hold up a run.
+func ReadRegular(path string, limit int64) ([]byte, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, &fs.PathError{Op: "read", Path: path, Err: errNotRegular}
+	}
+	return Read(path, limit)
+}

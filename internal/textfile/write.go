@@ -1,0 +1,103 @@
+package textfile
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+	"golang.org/x/sys/unix"
+)
+
+var (
+	errNotRegular = errors.New("not a regular file")
+	// ErrProgram is the refusal to replace an executable, or to write through a link to one.
+	ErrProgram = errors.New("it is a program, or a link to one, and would be overwritten")
+)
+
+// Write replaces path with a 0644 file in one step, so that a reader sees the old
+// content or the new, and a full disk leaves the old. It never replaces a program:
+// in facts.d, that is the live form of the same fact.
+func Write(path string, content []byte) error {
+	target, err := resolveTarget(path)
+	if err == nil {
+		err = makeFolder(filepath.Dir(target))
+	}
+	if err == nil {
+		if err = replace(target, content); errors.Is(err, errors.ErrUnsupported) {
+			err = renameio.WriteFile(target, content, 0o644, renameio.WithStaticPermissions(0o644), renameio.WithTempDir(filepath.Dir(target)))
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return nil
+}
+
+// resolveTarget follows a link only where the kernel would, so that another user's link in /tmp leads nowhere.
+func resolveTarget(path string) (string, error) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return path, nil
+	case err != nil:
+		return "", err
+	case !info.Mode().IsRegular():
+		return "", errNotRegular
+	case info.Mode()&0o111 != 0:
+		return "", ErrProgram
+	}
+	if link, err := os.Lstat(path); err != nil || link.Mode()&fs.ModeSymlink == 0 {
+		return path, nil //nolint:nilerr // another writer has just replaced it
+	}
+	return filepath.EvalSymlinks(path)
+}
+
+// makeFolder leaves new folders open to the user whom Ansible logs in as, whatever the umask.
+func makeFolder(folder string) error {
+	defer unix.Umask(unix.Umask(0o022))
+	return os.MkdirAll(folder, 0o755)
+}
+
+// replace fills a file that has no name yet, so that a writer that is killed leaves nothing.
+// It returns errors.ErrUnsupported where the kernel or the file system has no such files.
+func replace(path string, content []byte) error {
+	file, err := os.OpenFile(filepath.Dir(path), os.O_WRONLY|unix.O_TMPFILE, 0o644)
+	if errors.Is(err, unix.EISDIR) {
+		return errors.ErrUnsupported
+	} else if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = file.Write(content)
+	if err = errors.Join(err, file.Chmod(0o644), file.Sync()); err != nil {
+		return err
+	}
+
+	// A link cannot replace a file, so it takes a second name for an instant. All writers share
+	// that name, and it only ever holds a whole file. Its dot hides it from Ansible.
+	staging := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".new")
+	for range 100 {
+		err = unix.Linkat(unix.AT_FDCWD, fmt.Sprint("/proc/self/fd/", file.Fd()), unix.AT_FDCWD, staging, unix.AT_SYMLINK_FOLLOW)
+		switch {
+		case errors.Is(err, unix.EEXIST):
+			if err := os.Remove(staging); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+		case errors.Is(err, unix.ENOENT): // no /proc
+			return errors.ErrUnsupported
+		case err != nil:
+			return err
+		default:
+			if err = os.Rename(staging, path); errors.Is(err, fs.ErrNotExist) {
+				return replace(path, content) // another writer took the name, and this file with it
+			} else if err != nil {
+				_ = os.Remove(staging)
+			}
+			return err
+		}
+	}
+	return err
+}
