@@ -1,4 +1,69 @@
 package checks
 
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A fleetCheck compares nodes. Its Check has no Run.
+type fleetCheck struct {
+	Check
+	// compare gets each machine that was checked once, and at least two of them.
+	compare func([]*Peer, *Needs) Result
+}
+
+var fleetChecks = []*fleetCheck{
+	&fleetDuplicateHostname,
+	&fleetDuplicateMachineID,
+	&fleetDuplicateProductUUID,
+	&fleetDuplicateMAC,
+	&fleetDuplicateAddress,
+	&fleetClockSkew,
+	&fleetMTU,
+	&fleetInterface,
+}
+
 // fleetCatalogue returns the checks that look at many nodes, or at the controller.
-func fleetCatalogue() []*Check { return nil }
+func fleetCatalogue() []*Check {
+	catalogue := []*Check{&FleetUnreachable}
+	for _, check := range fleetChecks {
+		catalogue = append(catalogue, &check.Check)
+	}
+	return append(catalogue, controllerChecks...)
+}
+
+// RunFleet judges the hosts of a fleet together, in time that grows with their number.
+func RunFleet(peers []*Peer, needs *Needs) Results {
+	results := Results{FleetUnreachable.Grade(unreachable(peers, needs), needs)}
+	machines, aliases := distinctMachines(peers)
+	for _, check := range fleetChecks {
+		r := Skipped("fewer than two machines were checked")
+		if len(machines) > 1 {
+			r = check.compare(machines, needs)
+		}
+		if check == &fleetDuplicateHostname {
+			r = withAliases(r, aliases)
+		}
+		results = append(results, check.Grade(r, needs))
+	}
+	return results
+}
+
+// formsCluster reports whether the nodes are to work together, which makes clones and skew failures.
+// A profile that extends a built-in one has its own name, but still needs its networks or kubelet's port.
+func formsCluster(n *Needs) bool {
+	return slices.Contains([]string{"kubespray", "k3s", "kubeadm"}, n.Profile) ||
+		n.Profile != "" && (len(n.CIDRs) > 0 || slices.Contains(n.Ports, "10250/tcp"))
+}
+
+// maxListed keeps a message about thousands of hosts readable.
+const maxListed = 10
+
+// Abridge joins the first few items, and counts the rest.
+func Abridge(items []string, separator string) string {
+	if len(items) <= maxListed {
+		return strings.Join(items, separator)
+	}
+	return fmt.Sprintf("%s%sand %d more", strings.Join(items[:maxListed], separator), separator, len(items)-maxListed)
+}

@@ -33,6 +33,7 @@ var commands = []*command{
 	&checkCommand,
 	&factsCommand,
 	&explainCommand,
+	&fleetCommand,
 }
 
 func findCommand(args []string) (cmd *command, rest []string, err error) {

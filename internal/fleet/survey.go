@@ -1,0 +1,99 @@
+// Package fleet judges many hosts together. It does not connect to any: an engine (OpenSSH,
+// Ansible, or a folder of saved reports) brings the outcomes, and Judge makes the Report.
+package fleet
+
+import (
+	"errors"
+	"time"
+
+	"nodeflight/checks"
+	"nodeflight/internal/report"
+)
+
+// A Survey is all that an engine found out.
+type Survey struct {
+	// Needs grade the fleet_* checks, and say what counts toward the verdict.
+	Needs checks.Needs
+	// Hosts holds every host that was asked for, each name once, whether it answered or not.
+	Hosts []Host
+	Forecast
+}
+
+// A Host is the outcome for one host: a Report, or else why it is Unreached.
+type Host struct {
+	Name string // as the operator or the inventory calls it
+	// Needs are this host's own: its role, its variables, its login user.
+	Needs checks.Needs
+	// Report is as report.Parse returns it. Only its facts count: the controller judges them again by Needs.
+	Report    *report.Report
+	Unreached checks.Unreached // see Classify
+	Clock     checks.Clock     // see MeasureClock
+}
+
+// A Forecast is what an engine learns on the controller. All of it is optional.
+type Forecast struct {
+	// Controller holds the results of the controller_* checks, each graded with Check.Grade.
+	Controller  checks.Results
+	Predictions []Prediction
+	Playbook    Coverage
+}
+
+// A Prediction is one task that will or may fail on one host. A certain one makes the verdict not_ready,
+// unless its check is ignored.
+type Prediction struct {
+	Host    string `json:"host"`
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Task    string `json:"task"`
+	Certain bool   `json:"certain"`
+	Check   string `json:"check"`   // the id of the check behind it, if any
+	Message string `json:"message"` // "it reads …, and …", with the condition if it is not certain
+}
+
+// Coverage says how much of a playbook the predictions rest on. It is zero without a playbook.
+type Coverage struct {
+	File       string `json:"file"`
+	Tasks      int    `json:"tasks"` // that were read
+	Unfollowed []Gap  `json:"unfollowed"`
+}
+
+// A Gap is a part of a playbook that could not be followed, such as an include whose name is known only at run time.
+type Gap struct {
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Reason string `json:"reason"`
+}
+
+// MeasureClock takes a report's CollectedAt, and two times on the controller between which the node
+// must have read its clock. The closer they are, the smaller a skew can be found; none is ever made up.
+func MeasureClock(collectedAt, earliest, latest time.Time) checks.Clock {
+	const rounding = time.Millisecond // of CollectedAt
+	half := latest.Sub(earliest) / 2
+	// Two offsets must be subtractable, even for a clock that says year 1.
+	const century = 100 * 365 * 24 * time.Hour
+	return checks.Clock{Offset: max(-century, min(collectedAt.Sub(earliest.Add(half)), century)), Margin: half + rounding}
+}
+
+// Judged returns the host's report under its own needs. That of an unreached host passes nothing.
+func (h Host) Judged() *report.Report {
+	h = h.settled()
+	if h.Unreached.Cause == "" {
+		return report.Judge(h.Report.Facts, h.Needs)
+	}
+	r := report.Failure(errors.New("not checked: " + h.Unreached.String()))
+	r.Profile, r.Needs = h.Needs.Profile, h.Needs
+	report.FillLists(r)
+	return r
+}
+
+// settled gives a cause to a host that has no facts, whatever the engine made of it.
+func (h Host) settled() Host {
+	switch {
+	case h.Unreached.Cause != "":
+	case h.Report == nil:
+		h.Unreached.Cause = checks.CauseNoReport
+	case h.Report.Error != "":
+		h.Unreached = checks.Unreached{Cause: checks.CauseNoReport, Detail: lastWords(h.Report.Error)}
+	}
+	return h
+}
