@@ -18,6 +18,7 @@ const (
 	CauseNoBinary   Cause = "no_binary" // for its CPU
 	CauseConnection Cause = "connection"
 	CauseNoReport   Cause = "no_report" // the login worked, but no report came back
+	CauseBadFile    Cause = "bad_file"  // a saved report
 )
 
 // Unreached says why a host was not checked. The zero value is that of a host that was.
@@ -47,6 +48,8 @@ func (c Cause) Explain() (meaning, fix string) {
 		return "there is no place to run from", "# install nodeflight there, or free 10 MB in a folder that allows programs, such as the home folder"
 	case CauseNoBinary:
 		return "there is no binary for its CPU", "make cross  # and put bin/nodeflight-linux-* beside this nodeflight"
+	case CauseBadFile:
+		return "its saved report cannot be read", "# save it again, or take the file out of the folder"
 	case CauseNoReport:
 		return "the login gave no report", "ssh HOST /bin/sh -c true  # must work: look for a forced command, an expired password or a nologin shell"
 	}

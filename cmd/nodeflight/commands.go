@@ -42,6 +42,8 @@ func findCommand(args []string) (cmd *command, rest []string, err error) {
 		return commands[0], args, nil
 	case args[0] == "help":
 		return findCommand(append(args[1:], "--help"))
+	case args[0] == agentCommand.name:
+		return &agentCommand, args[1:], nil
 	case args[0] == "version":
 		return commands[0], []string{"--version"}, nil
 	}

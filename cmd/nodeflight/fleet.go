@@ -1,11 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
+	"strings"
 	"syscall"
 	"time"
 
@@ -15,6 +18,8 @@ import (
 	"nodeflight/internal/config"
 	"nodeflight/internal/fleet"
 	"nodeflight/internal/render"
+	"nodeflight/internal/ssh"
+	"nodeflight/internal/textfile"
 )
 
 var fleetCommand = command{
@@ -25,21 +30,31 @@ var fleetCommand = command{
 	examples: []example{
 		{"nodeflight fleet node1 node2 deploy@192.0.2.7", "check three hosts with your own ssh settings"},
 		{"nodeflight fleet -i inventory/hosts.ini --profile k3s", "have Ansible connect, and give each host its role"},
+		{"nodeflight fleet --wait 5m --become --format terraform new-vm", "wait for a new VM, from Terraform"},
+		{"nodeflight fleet --from reports --profile kubeadm", "judge what --save reports wrote by other needs"},
 	},
 	define: func(flags *pflag.FlagSet) action {
 		f := defineFleetFlags(flags)
 		output := defineOutputFlags(flags, render.Formats)
 		return func(ctx context.Context, args []string) (checks.Verdict, error) {
-			survey, err := f.survey(ctx, args)
-			if err != nil {
+			r, err := f.report(ctx, args, output.format == "json")
+			if r == nil {
 				return "", err
 			}
-			r := survey.Judge(output.format == "json")
-			return output.exitVerdict(r.Verdict), output.print(func(w io.Writer, style render.Style) error {
-				return render.Fleet(w, output.format, r, style)
-			})
+			// A folder that could not be written does not cost the results.
+			return output.exitVerdict(r.Verdict), cmp.Or(printFleet(output, r), err)
 		}
 	},
+}
+
+// printFleet writes a file as it goes: the JSON of a large fleet does not fit in memory.
+func printFleet(output *outputFlags, r *fleet.Report) error {
+	if output.path == "" || output.path == "-" {
+		return output.print(func(w io.Writer, style render.Style) error { return render.Fleet(w, output.format, r, style) })
+	}
+	return textfile.Stream(output.path, func(w io.Writer) error {
+		return render.Fleet(w, output.format, r, render.Style{Verbose: output.verbose})
+	})
 }
 
 // A fleetRun is what the command line asks of either engine.
@@ -57,8 +72,9 @@ type fleetRun struct {
 
 type fleetFlags struct {
 	fleetRun
-	needs     *needFlags
-	inventory *inventoryFlags
+	needs      *needFlags
+	inventory  *inventoryFlags
+	save, from string
 }
 
 func defineFleetFlags(flags *pflag.FlagSet) *fleetFlags {
@@ -68,20 +84,86 @@ func defineFleetFlags(flags *pflag.FlagSet) *fleetFlags {
 	// Ten logins at once is what sshd allows by default, which matters on a jump host.
 	flags.IntVarP(&f.forks, "forks", "f", 10, "check `N` hosts at once")
 	flags.DurationVar(&f.timeout, "timeout", 20*time.Second, "give up on a host that makes no progress for `DURATION`")
+	flags.StringVar(&f.save, "save", "", "also write each host's report into `DIR`")
+	flags.StringVar(&f.from, "from", "", "judge the reports saved in `DIR`, and connect to nothing")
 	f.needs = defineNeedFlags(flags)
 	return f
 }
 
-func (f *fleetFlags) survey(ctx context.Context, args []string) (survey *fleet.Survey, err error) {
+func (f *fleetFlags) report(ctx context.Context, args []string, withFacts bool) (r *fleet.Report, err error) {
+	f.args, f.wait, f.progress = args, f.needs.wait, render.NewProgress(os.Stderr)
 	if f.settings, err = f.needs.load(false); err != nil {
 		return nil, err
 	}
-	f.args, f.wait, f.progress = args, f.needs.wait, render.NewProgress(os.Stderr)
-	defer f.progress.Clear()
+	if err := f.validate(); err != nil {
+		return nil, err
+	}
+	if f.from != "" {
+		// The collector would let the heap of 10,000 reports double.
+		debug.SetGCPercent(40)
+		return fleet.Load(f.from, f.settings.NeedsAfter, withFacts)
+	}
+	survey, err := f.survey(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if f.save != "" {
+		err = survey.Save(f.save)
+	}
+	return survey.Judge(withFacts), err
+}
+
+func (f *fleetFlags) validate() error {
+	switch {
+	case f.forks < 1:
+		return errors.New("--forks: give a number from 1 up")
+	case f.timeout <= 0:
+		return errors.New("--timeout: give a time with a unit, such as 30s")
+	case f.from != "" && (len(f.args) > 0 || f.inventory.chosen() || f.wait > 0 || f.save != ""):
+		return errors.New("--from judges saved reports, and goes with no hosts, inventory, --wait or --save")
+	case f.save != "":
+		return os.MkdirAll(f.save, 0o755) // before the run, which may be long
+	}
+	return nil
+}
+
+// survey lets the engine clean up after Ctrl-C.
+func (f *fleetFlags) survey(ctx context.Context) (*fleet.Survey, error) {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
+	engine := surveyOverSSH
 	if f.inventory.chosen() {
-		return f.inventory.survey(ctx, &f.fleetRun)
+		engine = f.inventory.survey
 	}
-	return nil, errors.New("name the hosts, an inventory with -i, or saved reports with --from")
+	survey, err := engine(ctx, &f.fleetRun)
+	if f.progress.Clear(); ctx.Err() != nil {
+		return nil, errors.New("interrupted")
+	}
+	return survey, err
+}
+
+func surveyOverSSH(ctx context.Context, run *fleetRun) (*fleet.Survey, error) {
+	engine := ssh.Engine{
+		Needs: run.settings.Needs(), Config: run.sshConfig, Become: run.become, Forks: run.forks, Timeout: run.timeout, Wait: run.wait,
+		Progress: func(done, total int, waiting string) {
+			if waiting != "" {
+				waiting = "; waiting for " + waiting
+			}
+			run.progress.Show("checked %d of %d hosts%s", done, total, waiting)
+		},
+	}
+	return engine.Survey(ctx, run.args)
+}
+
+// agentCommand is what fleet runs on each host. Help does not list it.
+var agentCommand = command{
+	name:    ssh.AgentCommand,
+	args:    "REQUEST",
+	maxArgs: 1,
+	summary: "answer the controller of a fleet",
+	define: func(*pflag.FlagSet) action {
+		return func(ctx context.Context, args []string) (checks.Verdict, error) {
+			return checks.Ready, ssh.Serve(ctx, strings.Join(args, ""), os.Stdin, os.Stdout)
+		}
+	},
 }

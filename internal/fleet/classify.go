@@ -41,23 +41,26 @@ func ClassifyOr(text string, otherwise checks.Cause) checks.Unreached {
 	for _, sign := range signs {
 		for _, line := range lines {
 			if lower := strings.ToLower(line); slices.ContainsFunc(sign.words, func(words string) bool { return strings.Contains(lower, words) }) {
-				return checks.Unreached{Cause: sign.cause, Detail: clip(line)}
+				return Because(sign.cause, line)
 			}
 		}
 	}
-	return checks.Unreached{Cause: otherwise, Detail: lastWords(text)}
+	return Because(otherwise, text)
+}
+
+// Because gives a known cause the last line of text as its detail, cut to a length that can be shown.
+func Because(cause checks.Cause, text string) checks.Unreached {
+	return checks.Unreached{Cause: cause, Detail: clip(strings.Join(lastLines(text, 1), ""))}
 }
 
 func lastLines(text string, count int) (lines []string) {
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" {
+		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "sudo: unable to resolve host") { // only a warning
 			lines = append(lines, line)
 		}
 	}
 	return lines[max(0, len(lines)-count):]
 }
-
-func lastWords(text string) string { return clip(strings.Join(lastLines(text, 1), "")) }
 
 // clip also copies, so that a detail does not hold a node's whole output in memory.
 func clip(text string) string {

@@ -93,7 +93,7 @@ func (h Host) settled() Host {
 	case h.Report == nil:
 		h.Unreached.Cause = checks.CauseNoReport
 	case h.Report.Error != "":
-		h.Unreached = checks.Unreached{Cause: checks.CauseNoReport, Detail: lastWords(h.Report.Error)}
+		h.Unreached = Because(checks.CauseNoReport, h.Report.Error)
 	}
 	return h
 }

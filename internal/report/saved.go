@@ -27,13 +27,19 @@ func Load(path string) (*Report, error) {
 }
 
 // Parse decodes a report. A section that it lacks, as one of an earlier release may, is unreadable and not clean.
-func Parse(content []byte) (*Report, error) {
+func Parse(content []byte) (*Report, error) { return ParseWith(content, nil) }
+
+// ParseWith also decodes the "fleet" key, which a controller adds to a node's report, into visit.
+func ParseWith(content []byte, visit any) (*Report, error) {
 	var sections map[facts.Source]presence
 	if err := json.Unmarshal(content, &sections); err != nil {
 		return nil, notAReport(content, err)
 	}
 	r := &Report{Facts: facts.Blank()}
-	if err := json.Unmarshal(content, r); err != nil {
+	if err := json.Unmarshal(content, &struct {
+		*Report
+		Fleet any `json:"fleet"`
+	}{r, visit}); err != nil {
 		return nil, notAReport(content, err)
 	}
 	switch {

@@ -1,0 +1,67 @@
+package ssh
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"nodeflight/checks"
+	"nodeflight/internal/fleet"
+)
+
+// An obstacle is an error whose cause is known.
+type obstacle struct {
+	cause  checks.Cause
+	detail string
+}
+
+func (o obstacle) Error() string { return o.detail }
+
+var (
+	// errOutOfTurn is most often the shell's farewell, after something that it ran has failed.
+	errOutOfTurn = errors.New("the node answered out of turn")
+	errSudo      = errors.New("sudo did not start the program")
+)
+
+// sshFailed is the exit code for ssh's own errors.
+const sshFailed = 255
+
+func (v *visit) notStarted(err error) error {
+	if v.engine.Become && errors.Is(err, errOutOfTurn) {
+		return errSudo
+	}
+	return err
+}
+
+// patience is how long the connection may take to end after this error.
+func (v *visit) patience(err error) time.Duration {
+	if !v.answered && (errors.Is(err, os.ErrDeadlineExceeded) || errors.Is(err, context.Canceled)) {
+		return 0 // nothing is on the node yet
+	}
+	return grace
+}
+
+// blame turns the error of a closed session into a cause.
+func (v *visit) blame(err error) checks.Unreached {
+	known, isKnown := errors.AsType[obstacle](err)
+	stdout, stderr := string(v.noise.text), string(v.stderr.text)
+	switch {
+	case isKnown:
+		return fleet.Because(known.cause, known.detail)
+	case v.flooded:
+		return fleet.Because(checks.CauseNoReport, errFlood.Error())
+	case errors.Is(err, os.ErrDeadlineExceeded) && v.answered:
+		return fleet.Because(checks.CauseTimeout, fmt.Sprintf("logged in, then no progress for %s", v.timeout))
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return fleet.Because(checks.CauseTimeout, fmt.Sprintf("no shell answered within %s", v.timeout))
+	case errors.Is(err, errSudo):
+		return fleet.Because(checks.CauseSudo, stdout+stderr)
+	case v.cmd.ProcessState.ExitCode() == sshFailed:
+		return fleet.Classify(stderr)
+	case !v.answered: // nologin, and the forced command of cloud images, speak on standard output
+		return fleet.ClassifyOr(stderr+stdout, checks.CauseNoReport)
+	}
+	return fleet.Because(checks.CauseNoReport, err.Error()+"\n"+stderr)
+}

@@ -1,0 +1,140 @@
+package ssh
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"nodeflight/internal/report"
+)
+
+const (
+	// maxNoise limits what a login may print besides our messages.
+	maxNoise = 4 << 20
+	// grace is for the node to clean up, and linger for ssh to end by itself after that.
+	grace  = 3 * time.Second
+	linger = 300 * time.Millisecond
+)
+
+var errFlood = fmt.Errorf("it printed more than %d MB, or a line of over %d MB", maxNoise>>20, report.MaxSize>>20)
+
+// A session is one ssh process. Lines that hold its mark are messages; banners and rc files make the rest.
+type session struct {
+	cmd      *exec.Cmd
+	in       *os.File
+	out      io.ReadCloser
+	mark     string
+	timeout  time.Duration
+	messages chan message
+	answered bool // a shell is listening
+
+	// These may be read after close.
+	noise, stderr tail
+	flooded       bool
+}
+
+type message struct{ kind, text string }
+
+func openSession(argv []string, mark string, timeout time.Duration) (*session, error) {
+	s := &session{cmd: exec.Command(argv[0], argv[1:]...), mark: mark, timeout: timeout, messages: make(chan message)}
+	// In a session of its own, ssh cannot prompt, and Ctrl-C does not cut it off before the node has cleaned up.
+	s.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGTERM}
+	s.cmd.Stderr, s.cmd.WaitDelay = &s.stderr, time.Second
+	in, err := s.cmd.StdinPipe()
+	if err == nil {
+		s.out, err = s.cmd.StdoutPipe()
+	}
+	if err == nil {
+		err = s.cmd.Start()
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.in = in.(*os.File) // which has deadlines
+	go s.listen()
+	return s, nil
+}
+
+func (s *session) listen() {
+	defer close(s.messages)
+	lines := bufio.NewScanner(s.out)
+	lines.Buffer(nil, report.MaxSize)
+	for s.noise.seen <= maxNoise && lines.Scan() {
+		if _, said, ours := bytes.Cut(lines.Bytes(), []byte(s.mark+" ")); ours {
+			kind, text, _ := strings.Cut(string(said), " ")
+			s.messages <- message{kind, text}
+		} else if len(lines.Bytes()) > 0 {
+			fmt.Fprintf(&s.noise, "%s\n", lines.Bytes())
+		}
+	}
+	s.flooded = s.noise.seen > maxNoise || errors.Is(lines.Err(), bufio.ErrTooLong)
+}
+
+// next returns io.EOF when no message can follow, and os.ErrDeadlineExceeded when none came in time.
+func (s *session) next(ctx context.Context) (message, error) {
+	select {
+	case m, open := <-s.messages:
+		if !open {
+			return m, io.EOF
+		}
+		s.answered = true
+		return m, nil
+	case <-time.After(s.timeout):
+		return message{}, os.ErrDeadlineExceeded
+	case <-ctx.Done():
+		return message{}, ctx.Err()
+	}
+}
+
+// send gives each part the whole time-out, so that a slow link is not taken for a dead one.
+func (s *session) send(ctx context.Context, content []byte) error {
+	defer context.AfterFunc(ctx, func() { s.in.Close() })()
+	for part := range slices.Chunk(content, 256<<10) {
+		_ = s.in.SetWriteDeadline(time.Now().Add(s.timeout)) // Write reports a closed pipe too
+		if _, err := s.in.Write(part); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// close ends the node's input, on which it cleans up, and then ends ssh, at the latest after patience.
+func (s *session) close(patience time.Duration) {
+	s.in.Close()
+	timer := time.AfterFunc(patience, func() {
+		_ = syscall.Kill(-s.cmd.Process.Pid, syscall.SIGKILL) // with its ProxyCommand
+		s.out.Close()                                         // a ControlMaster may hold the other end
+	})
+	defer timer.Stop()
+	end := time.Now().Add(patience)
+	for m := range s.messages {
+		// A job that an rc file left running would keep the connection open.
+		if m.kind == "done" && time.Until(end) > linger {
+			timer.Reset(linger)
+		}
+	}
+	_ = s.cmd.Wait() // its words tell more than its exit code
+}
+
+// A tail keeps the end of a stream.
+type tail struct {
+	text []byte
+	seen int
+}
+
+func (t *tail) Write(p []byte) (int, error) {
+	const keep = 4 << 10
+	t.seen += len(p)
+	t.text = append(t.text, p[max(0, len(p)-keep):]...)
+	t.text = t.text[max(0, len(t.text)-keep):]
+	return len(p), nil
+}

@@ -1,0 +1,148 @@
+package ssh
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	_ "embed" // for remote.sh
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"nodeflight/checks"
+	"nodeflight/internal/fleet"
+	"nodeflight/internal/report"
+)
+
+//go:embed remote.sh
+var remoteScript string
+
+// maxCopies is the number of folders that remote.sh tries.
+const maxCopies = 6
+
+// A visit is the controller's side of one connection: greet, copy, run.
+type visit struct {
+	*session
+	engine  *Engine
+	host    fleet.Host
+	waiting func(pending string)
+}
+
+// visit connects once. With terminal, it asks for one, as sudo's requiretty demands.
+func (e *Engine) visit(ctx context.Context, t target, terminal bool, waiting func(string)) fleet.Host {
+	v := &visit{engine: e, host: fleet.Host{Name: t.name, Needs: e.Needs}, waiting: waiting}
+	mark := "nodeflight-" + rand.Text()
+	var err error
+	if v.session, err = openSession(e.commandLine(t, mark, terminal), mark, e.Timeout); err != nil {
+		v.host.Unreached = fleet.Classify(err.Error())
+		return v.host
+	}
+	err = v.talk(ctx)
+	if v.close(v.patience(err)); err != nil {
+		v.host.Unreached = v.blame(err)
+	}
+	return v.host
+}
+
+// commandLine leaves keys, users, jump hosts and the host key policy to the user's config. It turns off
+// only what would prompt, print, or clash between connections.
+func (e *Engine) commandLine(t target, mark string, terminal bool) []string {
+	argv := []string{e.ssh, "-x", "-e", "none", "-o", "BatchMode=yes", "-o", "LogLevel=ERROR", "-o", "ClearAllForwardings=yes", "-o", "RemoteCommand=none"}
+	if e.Config != "" {
+		argv = append(argv, "-F", e.Config)
+	}
+	// Every login shell, tcsh and fish too, reads these the same way. The cat keeps sh from being interactive.
+	mode, shell := "-T", "echo "+mark+" open; exec /bin/sh"
+	if terminal {
+		mode, shell = "-tt", "stty raw -echo -iexten; echo "+mark+" open; cat | /bin/sh"
+	}
+	return append(append(append(argv, mode), t.args...), "/bin/sh -c '"+shell+"'")
+}
+
+func (v *visit) talk(ctx context.Context) error {
+	if _, err := v.expect(ctx, "open"); err != nil {
+		return err
+	}
+	hello, err := v.ask(ctx, remoteScript+"hello "+v.mark, "hello")
+	if err != nil {
+		return err
+	}
+	system, rest, _ := strings.Cut(hello, " ")
+	machine, user, _ := strings.Cut(rest, " ")
+	v.host.Needs.User = cmp.Or(v.host.Needs.User, user)
+	program, err := v.engine.program(system, machine)
+	if err != nil {
+		return obstacle{checks.CauseNoBinary, err.Error()}
+	}
+	if err := v.place(ctx, program); err != nil {
+		return err
+	}
+	return v.run(ctx)
+}
+
+func (v *visit) place(ctx context.Context, p *program) error {
+	err := v.send(ctx, fmt.Appendf(nil, "visit %d %x %t\n", len(p.content), p.sum, v.engine.Become))
+	for copies := 0; err == nil; copies++ {
+		var m message
+		switch m, err = v.next(ctx); {
+		case err != nil, m.kind == "placed":
+			return err
+		case m.kind == "send" && copies < maxCopies:
+			err = v.send(ctx, p.content)
+		case m.kind == "noplace":
+			return obstacle{checks.CauseNoPlace, m.text}
+		case m.kind == "damaged":
+			return obstacle{checks.CauseConnection, "the copy arrived damaged or cut short"}
+		default:
+			return errOutOfTurn
+		}
+	}
+	return err
+}
+
+func (v *visit) run(ctx context.Context) error {
+	asked, err := json.Marshal(request{Mark: v.mark, Needs: v.host.Needs, Wait: time.Until(v.engine.deadline)})
+	if err != nil {
+		return err
+	}
+	sent := time.Now()
+	started, err := v.ask(ctx, string(asked), "started")
+	if err != nil {
+		return v.notStarted(err)
+	}
+	if now, err := time.Parse(time.RFC3339Nano, started); err == nil {
+		v.host.Clock = fleet.MeasureClock(now, sent, time.Now())
+	}
+
+	for {
+		switch m, err := v.next(ctx); {
+		case err != nil:
+			return err
+		case m.kind == "waiting" && time.Since(v.engine.deadline) < v.timeout:
+			v.waiting(m.text)
+		case m.kind != "report":
+			return errOutOfTurn
+		default:
+			if v.host.Report, err = report.Parse([]byte(m.text)); err != nil {
+				return obstacle{checks.CauseNoReport, err.Error()}
+			}
+			return nil
+		}
+	}
+}
+
+func (v *visit) ask(ctx context.Context, line, answer string) (string, error) {
+	if err := v.send(ctx, []byte(line+"\n")); err != nil {
+		return "", err
+	}
+	return v.expect(ctx, answer)
+}
+
+func (v *visit) expect(ctx context.Context, kind string) (string, error) {
+	m, err := v.next(ctx)
+	if err == nil && m.kind != kind {
+		err = errOutOfTurn
+	}
+	return m.text, err
+}

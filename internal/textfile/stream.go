@@ -1,0 +1,36 @@
+package textfile
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+)
+
+// Stream is Write for content that is too large to hold in memory.
+func Stream(path string, fill func(io.Writer) error) error {
+	target, err := resolveTarget(path)
+	if err == nil {
+		err = makeFolder(filepath.Dir(target))
+	}
+	if err == nil {
+		err = streamTo(target, fill)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return nil
+}
+
+func streamTo(path string, fill func(io.Writer) error) error {
+	file, err := renameio.NewPendingFile(path, renameio.WithStaticPermissions(0o644), renameio.WithTempDir(filepath.Dir(path)))
+	if err != nil {
+		return err
+	}
+	defer file.Cleanup() //nolint:errcheck // the error that led here matters more
+	if err := fill(file); err != nil {
+		return err
+	}
+	return file.CloseAtomicallyReplace()
+}
