@@ -28,7 +28,7 @@ const StackedProfile = "(stacked)"
 func readAppArmor(n *node) (AppArmor, error) {
 	a := AppArmor{Enabled: n.text("/sys/module/apparmor/parameters/enabled") == "Y", Confinement: Unknown}
 	if n.found(n.mounted("/sys")); n.fault != nil {
-		return a, nil
+		return a, n.fault
 	}
 	if !a.Enabled {
 		a.Confinement = Unconfined
@@ -40,11 +40,9 @@ func readAppArmor(n *node) (AppArmor, error) {
 		label, err = n.read("/proc/self/attr/current")
 	}
 	if err != nil {
-		return a, nil //nolint:nilerr // Enabled is known, and Confinement says that it is not
+		return a, err
 	}
-	profile, mode, _ := strings.Cut(strings.TrimSpace(label), " (")
-	// A profile in complain mode only logs.
-	if profile != Unconfined && mode != "unconfined)" && mode != "complain)" {
+	if profile := confiningProfile(label); profile != "" {
 		a.Confinement, a.Profile = Confined, clip(profile)
 		return a, nil
 	}
@@ -57,6 +55,18 @@ func readAppArmor(n *node) (AppArmor, error) {
 		a.Confinement = Unconfined
 	}
 	return a, nil
+}
+
+// confiningProfile takes a label, "NAME (MODE)". A profile in complain mode only logs.
+func confiningProfile(label string) string {
+	label = strings.TrimSpace(label)
+	if label == Unconfined || strings.HasSuffix(label, " (unconfined)") || strings.HasSuffix(label, " (complain)") {
+		return ""
+	}
+	if end := strings.LastIndex(label, " ("); end > 0 {
+		return label[:end]
+	}
+	return label
 }
 
 // namespaceStacked returns AppArmor's own "yes" or "no".

@@ -10,8 +10,8 @@ import (
 
 // SELinux is like Ansible's fact of that name, with every key always present.
 type SELinux struct {
-	Status     string `json:"status"`      // enabled or disabled
-	Mode       string `json:"mode"`        // enforcing, permissive or disabled
+	Status     string `json:"status"`      // enabled or disabled, as Ansible sees it
+	Mode       string `json:"mode"`        // enforcing, permissive or disabled, as the kernel has it
 	ConfigMode string `json:"config_mode"` // empty without a config file, "invalid" if it names no mode
 	Type       string `json:"type"`
 	// PolicyInstalled says whether the folder of the configured Type holds a policy.
@@ -34,26 +34,27 @@ const (
 func readSELinux(n *node) (SELinux, error) {
 	s := SELinux{Status: Disabled, Mode: Disabled, KernelSupport: n.exists("/sys/fs/selinux"), Library: hasLibrary(n, "libselinux.so.1")}
 	n.found(n.mounted("/sys"))
-	// GetEnabled must come first: without selinuxfs, EnforceMode reads ./enforce.
-	if n.exists("/sys/fs/selinux/enforce") && selinux.GetEnabled() {
-		s.Status = "enabled"
-		switch selinux.EnforceMode() {
-		case selinux.Enforcing:
+	// The library knows that a container's read-only selinuxfs does not count, but it can only look at this machine.
+	if n.exists("/sys/fs/selinux/enforce") && (n.root != "" || selinux.GetEnabled()) {
+		s.Status, s.Mode = "enabled", Unknown
+		switch n.hint("/sys/fs/selinux/enforce") {
+		case "1":
 			s.Mode = Enforcing
-		case selinux.Permissive:
+		case "0":
 			s.Mode = Permissive
-		default:
-			s.Mode = Unknown
 		}
 	} else if n.fault != nil {
 		s.Status, s.Mode = Unknown, Unknown
 	}
 
-	if config, err := n.read("/etc/selinux/config"); n.found(err) {
+	config, err := n.read("/etc/selinux/config")
+	if n.found(err) {
 		s.ConfigMode, s.Type = parseSELinuxConfig(config)
 		_, err := n.stat("/etc/selinux/" + s.Type + "/policy")
 		s.PolicyInstalled = !absent(err)
 		s.BootMode = selinuxBootMode(n.hint("/proc/cmdline"))
+	} else if absent(err) && s.Status != Unknown {
+		s.Status = Disabled // as libselinux has it, whatever the kernel does
 	}
 	return s, nil
 }
