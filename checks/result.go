@@ -96,6 +96,11 @@ func (r Result) unlessNeeded(status Status) Result {
 	return r
 }
 
+func (r Result) transient() Result {
+	r.Transient = true
+	return r
+}
+
 // Results keep the order of their checks. In JSON they are an object with the ids as keys.
 type Results []Result
 

@@ -28,7 +28,7 @@ interfaces and no address, and gathering does not complain. Minimal container im
 			return Unread("%s", ip.Unread)
 		}
 		return Found("there is no ip program, so Ansible gathers no network facts").
-			WithFix("%s", install(f, "iproute2", packageNames{facts.RedHat: "iproute"}))
+			WithFix("%s", installCommand(f, "ip"))
 	},
 }
 

@@ -76,3 +76,12 @@ func (n *node) nearest(name string) (*entry, error) {
 	}
 	return e, err
 }
+
+// Disk returns what was found for a folder, if it was looked at.
+func (f *Facts) Disk(folder string) (d Disk, recorded bool) {
+	i := slices.IndexFunc(f.Disks, func(d Disk) bool { return d.Path == folder })
+	if i < 0 {
+		return Disk{}, false
+	}
+	return f.Disks[i], true
+}

@@ -11,19 +11,30 @@ type Facts struct {
 	BootID      string    `json:"boot_id"`
 	UID         int       `json:"uid"`
 
-	Host           Host           `json:"host"`
-	OS             OS             `json:"os"`
-	Virtualization Virtualization `json:"virtualization"`
-	Network        Network        `json:"network"`
-	SELinux        SELinux        `json:"selinux"`
-	AppArmor       AppArmor       `json:"apparmor"`
-	Proxmox        Proxmox        `json:"proxmox"`
-	CPU            CPU            `json:"cpu"`
-	Memory         Memory         `json:"memory"`
-	Disks          []Disk         `json:"disks"`
-	Systemd        Systemd        `json:"systemd"`
-	Commands       []Command      `json:"commands"`
-	Resolver       Resolver       `json:"resolver"`
+	Host           Host            `json:"host"`
+	OS             OS              `json:"os"`
+	Virtualization Virtualization  `json:"virtualization"`
+	Network        Network         `json:"network"`
+	SELinux        SELinux         `json:"selinux"`
+	AppArmor       AppArmor        `json:"apparmor"`
+	Proxmox        Proxmox         `json:"proxmox"`
+	CPU            CPU             `json:"cpu"`
+	Memory         Memory          `json:"memory"`
+	Disks          []Disk          `json:"disks"`
+	Systemd        Systemd         `json:"systemd"`
+	Commands       []Command       `json:"commands"`
+	Resolver       Resolver        `json:"resolver"`
+	Hosts          Hosts           `json:"hosts"`
+	Python         Python          `json:"python"`
+	Login          Login           `json:"login"`
+	FactFiles      []FactFile      `json:"flawed_fact_files"`
+	ImmutableFiles []string        `json:"immutable_files"`
+	RemoteMounts   RemoteMounts    `json:"remote_mounts"`
+	PackageManager PackageManager  `json:"package_manager"`
+	PackageSources []PackageSource `json:"package_sources"`
+	CloudInit      CloudInit       `json:"cloud_init"`
+	Boot           Boot            `json:"boot"`
+	Clock          Clock           `json:"clock"`
 	Cluster
 
 	Query      Query `json:"query"`
@@ -62,6 +73,9 @@ func Blank() *Facts {
 		SELinux:        SELinux{Status: Unknown, Mode: Unknown},
 		AppArmor:       AppArmor{Confinement: Unknown},
 		Systemd:        Systemd{State: Unknown},
+		Resolver:       Resolver{State: Unknown},
+		CloudInit:      CloudInit{State: Unknown},
+		Clock:          Clock{Sync: Unknown},
 	}
 }
 

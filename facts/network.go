@@ -17,7 +17,9 @@ import (
 type Network struct {
 	DefaultIPv4 DefaultRoute `json:"default_ipv4"`
 	DefaultIPv6 DefaultRoute `json:"default_ipv6"`
-	Primary     Primary      `json:"primary"`
+	// DefaultRivals are other interfaces with an IPv4 default route of the same metric.
+	DefaultRivals []string `json:"default_rivals"`
+	Primary       Primary  `json:"primary"`
 	// Interfaces starts with those in use and those that the query names, and may be cut short.
 	Interfaces     []Interface `json:"interfaces"`
 	InterfaceCount int         `json:"interface_count"`
@@ -66,6 +68,7 @@ func readNetwork(n *node) (Network, error) {
 	if network.DefaultIPv6, err = lookUpDefault(kernel, links, ipv6Probe); err != nil {
 		return network, err
 	}
+	network.DefaultRivals = findRivals(kernel, links, network.DefaultIPv4)
 	network.Primary = choosePrimary(network, links)
 	network.Interfaces, network.Complete = shortlist(network, links, n.query)
 	network.Complete = network.Complete && consistent
@@ -245,4 +248,9 @@ func (n Network) Interface(name string) (Interface, bool) {
 		return Interface{}, false
 	}
 	return n.Interfaces[i], true
+}
+
+// HasIPv4 reports whether the interface has an IPv4 address.
+func (i Interface) HasIPv4() bool {
+	return slices.ContainsFunc(i.Addresses, func(p netip.Prefix) bool { return p.Addr().Is4() })
 }

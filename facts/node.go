@@ -38,6 +38,11 @@ func absent(err error) bool {
 	return errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ENOTDIR)
 }
 
+func isDenied(err error) bool { return errors.Is(err, fs.ErrPermission) }
+
+// isBrokenLink is for a name that is known to be there.
+func isBrokenLink(err error) bool { return absent(err) || errors.Is(err, unix.ELOOP) }
+
 func isRemote(err error) bool {
 	_, remote := errors.AsType[remoteError](err)
 	return remote

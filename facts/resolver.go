@@ -1,11 +1,8 @@
 package facts
 
 import (
-	"errors"
 	"net/netip"
 	"strings"
-
-	"golang.org/x/sys/unix"
 )
 
 // Resolver is /etc/resolv.conf.
@@ -33,7 +30,7 @@ func readResolver(n *node) (Resolver, error) {
 	switch {
 	case err == nil:
 		resolver.State = "present"
-	case absent(err), errors.Is(err, unix.ELOOP):
+	case isBrokenLink(err):
 		resolver.State, err = "dangling", nil
 	default:
 		resolver.State = Unknown

@@ -145,6 +145,33 @@ func blameRoute(kernel *netlink.Handle, probe netip.Addr, blocking refusal) (cul
 	return culprit
 }
 
+// findRivals asks for the route by way of each other interface, which is quick however many routes there are.
+func findRivals(kernel *netlink.Handle, links []link, chosen DefaultRoute) (rivals []string) {
+	var others []link
+	for _, l := range links {
+		if l.Name != chosen.Interface && l.Up && !l.Internal && l.HasIPv4() && len(others) < 8 {
+			others = append(others, l)
+		}
+	}
+	if !chosen.Present || len(others) == 0 {
+		return nil
+	}
+	match := func(index int) (route netlink.Route, found bool) {
+		routes, err := kernel.RouteGetWithOptions(ipv4Probe.AsSlice(), &netlink.RouteGetOptions{OifIndex: index, FIBMatch: true})
+		if err != nil || len(routes) == 0 || routes[0].Flags&unix.RTM_F_CLONED != 0 { // before Linux 4.13, FIBMatch is ignored
+			return route, false
+		}
+		return routes[0], true
+	}
+	best, found := match(0)
+	for _, l := range others {
+		if route, ok := match(l.index); found && ok && route.Priority == best.Priority && route.Table == best.Table && route.Dst.String() == best.Dst.String() {
+			rivals = append(rivals, l.Name)
+		}
+	}
+	return rivals
+}
+
 func ipText(ip net.IP) string {
 	if ip == nil {
 		return ""

@@ -16,6 +16,17 @@ var sources = append([]source{
 	section("disks", readDisks, func(f *Facts) *[]Disk { return &f.Disks }),
 	section("commands", readCommands, func(f *Facts) *[]Command { return &f.Commands }),
 	section("resolver", readResolver, func(f *Facts) *Resolver { return &f.Resolver }),
+	section("hosts", readHosts, func(f *Facts) *Hosts { return &f.Hosts }),
+	section("python", readPython, func(f *Facts) *Python { return &f.Python }),
+	section("login", readLogin, func(f *Facts) *Login { return &f.Login }),
+	section("flawed_fact_files", readFactFiles, func(f *Facts) *[]FactFile { return &f.FactFiles }),
+	section("immutable_files", readImmutableFiles, func(f *Facts) *[]string { return &f.ImmutableFiles }),
+	section("remote_mounts", readRemoteMounts, func(f *Facts) *RemoteMounts { return &f.RemoteMounts }),
+	section("package_manager", readPackageManager, func(f *Facts) *PackageManager { return &f.PackageManager }),
+	section("package_sources", readPackageSources, func(f *Facts) *[]PackageSource { return &f.PackageSources }),
+	section("cloud_init", readCloudInit, func(f *Facts) *CloudInit { return &f.CloudInit }),
+	section("boot", readBoot, func(f *Facts) *Boot { return &f.Boot }),
+	section("clock", readClock, func(f *Facts) *Clock { return &f.Clock }),
 }, clusterSources...)
 
 // Sources returns the name of every section.

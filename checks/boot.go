@@ -1,0 +1,122 @@
+package checks
+
+import (
+	"slices"
+	"strings"
+
+	"nodeflight/facts"
+)
+
+func isBooting(f *facts.Facts) bool {
+	return f.Systemd.State == "initializing" || f.Systemd.State == "starting"
+}
+
+var bootCloudInit = Check{
+	ID:      "boot_cloud_init",
+	Summary: "cloud-init has finished, without errors",
+	Doc: `SSH comes up before cloud-init is done. Until then it may still add users, rewrite the package sources, hold the
+package lock or reboot. An error in it is a warning: the node may lack what its user data asked for.`,
+	Breaks: `tasks at random: a held package lock, a user or a package that is not there yet`,
+	Remedy: "Wait for it, with cloud-init status --wait or nodeflight --wait 10m.",
+	Plain:  Fail,
+	Reads:  []facts.Source{"cloud_init"},
+	Run: func(f *facts.Facts, _ *Needs) Result {
+		const wait = "cloud-init status --wait"
+		c := f.CloudInit
+		hasBooted := f.Systemd.State == "running" || f.Systemd.State == "degraded"
+		// A stage that is killed leaves its status file saying that it runs.
+		died := slices.ContainsFunc(f.Systemd.FailedUnits, func(unit string) bool { return strings.HasPrefix(unit, "cloud-") })
+		switch {
+		case c.State == "absent", c.State == "pending" && !isBooting(f):
+			return Skipped("cloud-init does not run in this boot")
+		case c.State == "pending":
+			return Found("cloud-init has yet to start").WithFix(wait).transient()
+		case c.State == "running" && c.Stage != "" && !died:
+			return Found("cloud-init is still in its %s stage", c.Stage).WithFix(wait).transient()
+		case c.State == "running" && !hasBooted:
+			return Found("cloud-init is between two stages").WithFix(wait).transient()
+		case len(c.FailedStages) > 0:
+			return cloudInitFailed(Warned("cloud-init ended with errors in %s", strings.Join(c.FailedStages, ", ")))
+		case c.State == "running" && died:
+			return cloudInitFailed(Warned("cloud-init was stopped before it finished"))
+		}
+		return Passed("cloud-init is done")
+	},
+}
+
+func cloudInitFailed(r Result) Result {
+	return r.Breaking("tasks that count on what its user data should have set up").
+		WithFix("cloud-init status --long  # mend the cause, then: cloud-init clean --reboot")
+}
+
+var bootSystemd = Check{
+	ID:      "boot_systemd",
+	Summary: "systemd is PID 1",
+	Doc:     `Having systemctl installed is not enough: containers, chroots, Alpine and WSL by default run without it.`,
+	Breaks:  `the systemd module: "System has not been booted with systemd as init system (PID 1)"`,
+	Remedy:  "Boot the node with systemd, or use an image that does.",
+	Plain:   Skip,
+	Reads:   []facts.Source{"systemd"},
+	Run: func(f *facts.Facts, _ *Needs) Result {
+		if f.Systemd.Running {
+			return Passed("systemd is PID 1")
+		}
+		r := Found("systemd is not PID 1")
+		switch {
+		case f.Virtualization.Type == "wsl":
+			return r.WithFix(`printf '[boot]\nsystemd=true\n' >>/etc/wsl.conf  # then, in Windows: wsl --shutdown`)
+		case f.Virtualization.Kind == facts.Container:
+			return r.WithFix("# start the container with /sbin/init as its command, from an image that has systemd")
+		case f.OS.Family == facts.Debian:
+			return r.WithFix("%s && reboot", install(f, "systemd-sysv", nil))
+		}
+		return r.WithFix("# use a distribution that boots with systemd")
+	},
+}
+
+var bootUnits = Check{
+	ID:      "boot_units",
+	Summary: "systemd has finished booting, and no unit has failed",
+	Doc:     `Asks systemd for its state. While it is still starting, in maintenance or shutting down, that is a warning. Failed units are a note.`,
+	Breaks:  `service tasks, which wait for the boot or meet services that are not up yet`,
+	Remedy:  "Wait for the boot to end, and look at the failed units.",
+	Plain:   Warn,
+	Reads:   []facts.Source{"systemd"},
+	Run: func(f *facts.Facts, _ *Needs) Result {
+		switch s := f.Systemd; {
+		case !s.Running:
+			return Skipped("systemd is not PID 1")
+		case s.State == facts.Unknown:
+			return Unread("%s", s.Unread)
+		case isBooting(f):
+			return Found("systemd is still starting").WithFix("systemctl is-system-running --wait  # systemctl list-jobs shows what it waits for").transient()
+		case s.State == "stopping":
+			return Found("the node is shutting down").WithFix("# wait for it to come back").transient()
+		case s.State == "maintenance":
+			return Found("systemd is in rescue or emergency mode").WithFix("systemctl default  # journalctl -xb shows why it stopped there")
+		case len(s.FailedUnits) > 0:
+			return Noted("failed units: %s", brief(s.FailedUnits, ", ")).WithFix("systemctl --no-pager status -- %s; systemctl reset-failed", s.FailedUnits)
+		}
+		return Passed("systemd is %s", f.Systemd.State)
+	},
+}
+
+var bootRebootRequired = Check{
+	ID:      "boot_reboot_required",
+	Summary: "no reboot is pending",
+	Doc: `An upgrade replaced the kernel or a core library, and left /run/reboot-required or /run/reboot-needed.
+The Red Hat family leaves no such mark.`,
+	Breaks: `a task that loads a module or builds one for the running kernel, or an automatic reboot in mid-play`,
+	Remedy: "Reboot before running the playbook.",
+	Plain:  Warn,
+	Reads:  []facts.Source{"boot"},
+	Run: func(f *facts.Facts, _ *Needs) Result {
+		switch {
+		case !f.Boot.RebootRequired:
+			return Passed("no upgrade has asked for a reboot")
+		case len(f.Boot.RebootPackages) > 0:
+			return Found("an upgrade of %s asked for a reboot", brief(f.Boot.RebootPackages, ", ")).WithFix("reboot")
+		}
+		return Found("an upgrade asked for a reboot").WithFix("reboot")
+	},
+}

@@ -1,0 +1,62 @@
+package checks
+
+import (
+	"time"
+
+	"nodeflight/facts"
+)
+
+// A clock outside these years is wrong whatever the node: this program did not exist before, and will have been replaced after.
+const (
+	earliestYear = 2026
+	latestYear   = 2039
+)
+
+var clockWrong = Check{
+	ID:      "clock_wrong",
+	Summary: "the clock is not plainly wrong",
+	Doc: `A board without a battery starts in the past. With no time server to ask, nodeflight can only tell a clock that is
+before 2026, after 2039, or more than two days older than the installed distribution. A synchronised clock is trusted.`,
+	Breaks: `downloads and apt: "certificate is not yet valid", "Release file is not valid yet"`,
+	Remedy: "Turn on time synchronisation, or set the date.",
+	Plain:  Fail,
+	Reads:  []facts.Source{"clock"},
+	Run: func(f *facts.Facts, _ *Needs) Result {
+		now := f.CollectedAt
+		plausible := now.Year() >= earliestYear && now.Year() <= latestYear && now.After(f.Clock.NotBefore.Add(-48*time.Hour))
+		if plausible || f.Clock.Sync == "yes" {
+			return Passed("the date is plausible")
+		}
+		return syncClock(f, Found("the clock says %s", now.Format(time.DateOnly))).WithFix("# or by hand: date -u -s 'YYYY-MM-DD hh:mm'")
+	},
+}
+
+var clockSync = Check{
+	ID:      "clock_sync",
+	Summary: "the clock is synchronised",
+	Doc:     `Asks the kernel whether NTP or PTP steers its clock. A free-running clock drifts, and etcd and certificates mind that.`,
+	Breaks:  `later, between nodes: "certificate has expired or is not yet valid"`,
+	Remedy:  "Run chrony or systemd-timesyncd.",
+	Plain:   Note,
+	Reads:   []facts.Source{"clock"},
+	After:   []string{"clock_wrong"},
+	Run: func(f *facts.Facts, _ *Needs) Result {
+		switch f.Clock.Sync {
+		case "yes":
+			return Passed("the clock is synchronised")
+		case "no":
+			return syncClock(f, Found("nothing synchronises the clock"))
+		}
+		return Unread("the kernel refused adjtimex")
+	},
+}
+
+func syncClock(f *facts.Facts, r Result) Result {
+	switch {
+	case f.Virtualization.Kind == facts.Container:
+		return r.WithFix("# a container has its host's clock: synchronise that")
+	case f.OS.Family == facts.Alpine:
+		return r.WithFix("setup-ntp chrony")
+	}
+	return r.WithFix("timedatectl set-ntp true  # if that finds no service, install chrony")
+}

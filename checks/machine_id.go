@@ -1,0 +1,24 @@
+package checks
+
+import "nodeflight/facts"
+
+var hostMachineID = Check{
+	ID:      "host_machine_id",
+	Summary: "the node has a machine id",
+	Doc:     `Templates are shipped with an empty /etc/machine-id, to be filled at first boot. Without systemd nothing fills it.`,
+	Breaks:  `ansible_machine_id: "'ansible_machine_id' is undefined"`,
+	Remedy:  "Write a random id to /etc/machine-id.",
+	Plain:   Warn,
+	Needed:  func(n *Needs) bool { return n.fact("machine_id") },
+	Reads:   []facts.Source{"host"},
+	Run: func(f *facts.Facts, _ *Needs) Result {
+		const fix = "tr -d - </proc/sys/kernel/random/uuid >/etc/machine-id"
+		switch f.Host.MachineID {
+		case "":
+			return Found("/etc/machine-id is missing or empty").WithFix(fix)
+		case "uninitialized":
+			return Warned("/etc/machine-id still says \"uninitialized\"").Breaking("anything that tells nodes apart by ansible_machine_id").WithFix(fix)
+		}
+		return Passed("there is a machine id")
+	},
+}

@@ -1,0 +1,40 @@
+package checks
+
+import (
+	"fmt"
+	"strings"
+)
+
+// A tally gathers the problems that one check finds, and takes the status of the worst.
+type tally struct {
+	Result
+	problems []string
+}
+
+func (t *tally) add(r Result) {
+	if r.Status.rank() > t.Status.rank() {
+		t.Status, t.Breaks = r.Status, r.Breaks
+	}
+	t.problems = append(t.problems, r.Message)
+	if !strings.Contains(t.Fix, r.Fix) {
+		t.Result = t.WithFix("%s", Shell(r.Fix))
+	}
+}
+
+// or returns the findings, or clean if there are none.
+func (t *tally) or(clean Result) Result {
+	if len(t.problems) == 0 {
+		return clean
+	}
+	t.Message = brief(t.problems, "; ")
+	return t.Result
+}
+
+// brief joins the first few items and counts the rest, so that a message fits a screen.
+func brief(items []string, separator string) string {
+	const most = 8
+	if len(items) <= most {
+		return strings.Join(items, separator)
+	}
+	return fmt.Sprintf("%s%sand %d more", strings.Join(items[:most], separator), separator, len(items)-most)
+}

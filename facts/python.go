@@ -1,0 +1,142 @@
+package facts
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// Python is what Ansible's modules would run on. No interpreter is started to find out.
+type Python struct {
+	Interpreters []Interpreter `json:"interpreters"`
+	// Bindings is the module that Ansible's package module imports here: apt, dnf, libdnf5, yum, or none.
+	Bindings          string `json:"bindings"`
+	BindingsInstalled bool   `json:"bindings_installed"`
+	Unread            string `json:"unread"` // why a place that might hold an interpreter was not searched
+}
+
+// Interpreter is one name under which Ansible's discovery may find Python.
+type Interpreter struct {
+	Path    string `json:"path"`
+	Version string `json:"version"` // X.Y; empty for a wrapper that does not tell
+	// Library is the folder of its standard library, empty if that is not where Python keeps it.
+	Library           string   `json:"library"`
+	MissingModules    []string `json:"missing_modules"`
+	ExternallyManaged bool     `json:"externally_managed"` // pip refuses to install (PEP 668)
+}
+
+// pythonNames is every name that some release of Ansible tries, newest first.
+var pythonNames = []string{
+	"python3.14", "python3.13", "python3.12", "python3.11", "python3.10", "python3.9", "python3.8", "python3.7", "python3.6", "python3.5",
+	"/usr/bin/python3", "python3", "/usr/libexec/platform-python", "python2.7", "/usr/bin/python", "python",
+}
+
+// ansibleImports are modules that every Ansible module needs. Debian's python3-minimal lacks the first three.
+var ansibleImports = []string{"json", "shutil", "shlex", "tempfile", "zipfile", "subprocess", "encodings"}
+
+func readPython(n *node) (Python, error) {
+	var p Python
+	// The caller's own PATH comes last, since Ansible's login will not have its pyenv or venv.
+	for _, folders := range [][]string{{"/usr/local/bin", "/usr/bin", "/bin"}, n.loginPath()} {
+		for _, name := range pythonNames {
+			command := n.whichIn(folders, name)
+			if command.Unread != "" {
+				p.Unread = command.Unread
+			}
+			if command.Path != "" && !slices.ContainsFunc(p.Interpreters, func(i Interpreter) bool { return i.Path == command.Path }) {
+				p.Interpreters = append(p.Interpreters, inspectPython(n, command.Path))
+			}
+		}
+		if len(p.Interpreters) > 0 {
+			break
+		}
+	}
+	p.Bindings, p.BindingsInstalled = packageBindings(n, p.Interpreters)
+	return p, nil
+}
+
+func inspectPython(n *node, program string) Interpreter {
+	python := Interpreter{Path: program}
+	binary, err := n.stat(program)
+	if !n.found(err) {
+		return python
+	}
+	if python.Version = pythonVersion(n, binary); python.Version == "" {
+		return python
+	}
+
+	prefix := path.Dir(path.Dir(binary.path))
+	for _, lib := range []string{"lib", "lib64"} {
+		if folder := path.Join(prefix, lib, "python"+python.Version); python.Library == "" && hasModule(n, folder, "os") {
+			python.Library = folder
+		}
+	}
+	switch {
+	case python.Library != "":
+		python.MissingModules = slices.DeleteFunc(slices.Clone(ansibleImports), func(module string) bool { return hasModule(n, python.Library, module) })
+		python.ExternallyManaged = n.exists(python.Library+"/EXTERNALLY-MANAGED") && !pipMayBreakSystem(n)
+	case prefix == "/usr" && !n.exists("/usr/lib/python"+strings.ReplaceAll(python.Version, ".", "")+".zip"):
+		python.MissingModules = []string{"os"} // a distribution's build looks nowhere else
+	}
+	return python
+}
+
+// pythonVersion takes X.Y from the binary's name, or from that of a hard link or a copy beside it.
+func pythonVersion(n *node, binary *entry) string {
+	if version := versionInName(path.Base(binary.path)); version != "" {
+		return version
+	}
+	for _, name := range pythonNames {
+		if version := versionInName(name); version != "" {
+			if twin, err := n.stat(path.Dir(binary.path) + "/" + name); err == nil && twin.stat.Size == binary.stat.Size {
+				return version
+			}
+		}
+	}
+	return ""
+}
+
+// versionInName reads python3.11, platform-python3.6 and python3.6m.
+func versionInName(name string) string {
+	_, version, _ := strings.Cut(name, "python")
+	version = strings.TrimRight(version, "mdtu")
+	if strings.Count(version, ".") != 1 || strings.Trim(version, "0123456789") != "." {
+		return ""
+	}
+	return version
+}
+
+func hasModule(n *node, folder, module string) bool {
+	base := folder + "/" + module
+	return n.exists(base+".py") || n.exists(base+"/__init__.py") || n.exists(base+".pyc") || n.exists(base+"/__init__.pyc")
+}
+
+func pipMayBreakSystem(n *node) bool {
+	for line := range strings.Lines(strings.ToLower(n.hint("/etc/pip.conf"))) {
+		key, value, _ := strings.Cut(strings.Replace(line, ":", "=", 1), "=")
+		if strings.ReplaceAll(strings.TrimSpace(key), "_", "-") == "break-system-packages" {
+			return slices.Contains([]string{"true", "yes", "on", "1"}, strings.TrimSpace(value))
+		}
+	}
+	return false
+}
+
+// packageBindings looks in every system interpreter, since the package modules restart under the one that has them.
+func packageBindings(n *node, interpreters []Interpreter) (module string, installed bool) {
+	switch {
+	case n.exists("/usr/bin/dnf5"):
+		module = "libdnf5"
+	case n.exists("/usr/bin/dnf"), n.exists("/usr/bin/microdnf"):
+		module = "dnf"
+	case n.exists("/usr/bin/apt-get"):
+		return "apt", n.exists("/usr/lib/python3/dist-packages/apt") || n.exists("/usr/lib/python2.7/dist-packages/apt")
+	case n.exists("/usr/bin/yum"):
+		module = "yum"
+	default:
+		return "", false
+	}
+	return module, slices.ContainsFunc(interpreters, func(python Interpreter) bool {
+		site := "/python" + python.Version + "/site-packages/" + module
+		return n.exists("/usr/lib"+site) || n.exists("/usr/lib64"+site)
+	})
+}
