@@ -12,6 +12,7 @@ import (
 
 	"nodeflight/checks"
 	"nodeflight/facts"
+	"nodeflight/internal/module"
 	"nodeflight/internal/render"
 	"nodeflight/internal/report"
 )
@@ -35,6 +36,10 @@ func run(ctx context.Context, argv []string) (code int) {
 		return exitReady
 	case len(argv) == 3 && argv[1] == facts.DetachedCommand:
 		return exitCode(checks.Ready, facts.ServeDetached(ctx, argv[2], os.Stdout))
+	case len(argv) == 2:
+		if call := module.Read(argv[1]); call != nil {
+			return runAsModule(ctx, call, os.Stdout)
+		}
 	}
 	defer func() {
 		if fault := recover(); fault != nil {

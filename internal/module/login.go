@@ -1,0 +1,67 @@
+package module
+
+import (
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"nodeflight/checks"
+	"nodeflight/facts"
+	"nodeflight/internal/report"
+)
+
+// Login is how Ansible's other modules will run on this node. The checks assume Ansible's
+// defaults, and would raise false alarms where the operator has chosen otherwise.
+type Login struct {
+	User      string `json:"user"` // before become
+	RemoteTmp string `json:"remote_tmp"`
+	Python    string `json:"python"` // a path, or a mode of discovery
+}
+
+func (l Login) fixesPython() bool {
+	return path.IsAbs(l.Python) && !strings.ContainsAny(l.Python, " ,")
+}
+
+// widen asks for the facts that Settle needs.
+func (l Login) widen(needs checks.Needs) checks.Needs {
+	if needs.User == "" && l.User != "root" && os.Geteuid() == 0 {
+		needs.User = l.User
+	}
+	if l.RemoteTmp != "" && !strings.HasSuffix(path.Clean(l.RemoteTmp), "/.ansible/tmp") {
+		ignore(&needs, "tmp_writable")
+	}
+	// A playbook that installs Python may well name the place where it will be.
+	if l.fixesPython() && !slices.Contains(needs.Repairs, "python_missing") {
+		needs.Commands = append(needs.Commands, l.Python)
+	}
+	return needs
+}
+
+// Settle judges the interpreter that the inventory names, in place of the one that Ansible would discover.
+func (l Login) Settle(r *report.Report) *report.Report {
+	if !l.fixesPython() {
+		return r
+	}
+	needs, python := r.Needs, &r.Python
+	command, _ := r.Command(l.Python)
+	named := slices.IndexFunc(python.Interpreters, func(i facts.Interpreter) bool { return i.Path == l.Python })
+	switch {
+	case named >= 0:
+		python.Interpreters = python.Interpreters[named : named+1]
+	case command.Path != "" || len(python.Interpreters) > 0:
+		// Only command_missing can speak for this one.
+		ignore(&needs, "python_missing", "python_version", "python_incomplete", "python_package_bindings", "python_externally_managed")
+		return report.Judge(r.Facts, needs)
+	}
+	needs.Commands = slices.DeleteFunc(slices.Clone(needs.Commands), func(name string) bool { return name == l.Python })
+	return report.Judge(r.Facts, needs)
+}
+
+func ignore(needs *checks.Needs, ids ...string) {
+	for _, id := range ids {
+		if err := checks.AddID(&needs.Ignore, id); err != nil {
+			panic(err)
+		}
+	}
+}

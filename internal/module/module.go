@@ -1,0 +1,84 @@
+// Package module speaks Ansible's protocol for binary modules: a JSON file in, a JSON object out.
+package module
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"strings"
+
+	"nodeflight/checks"
+	"nodeflight/internal/config"
+	"nodeflight/internal/render"
+	"nodeflight/internal/report"
+	"nodeflight/internal/textfile"
+)
+
+const maxSize = 1 << 20
+
+// A Call is the file of arguments. Keys that start with _nodeflight come from the action plugins.
+type Call struct {
+	AnsibleVersion string   `json:"_ansible_version"`
+	Groups         []string `json:"_nodeflight_groups"`
+	Login          Login    `json:"_nodeflight_login"`
+	// Needs come whole from fleet -i, and stand in place of the node's config file.
+	Needs *checks.Needs `json:"_nodeflight_needs"`
+
+	options map[string]any
+}
+
+// Read returns nil unless path is a file of arguments from Ansible. No command or flag has the form of a path.
+func Read(path string) *Call {
+	if !strings.Contains(path, "/") || strings.HasPrefix(path, "-") {
+		return nil
+	}
+	content, err := textfile.ReadRegular(path, maxSize)
+	if err != nil {
+		return nil
+	}
+	return parse(content)
+}
+
+func parse(content []byte) *Call {
+	call := &Call{}
+	decoder := json.NewDecoder(bytes.NewReader(content))
+	decoder.UseNumber()
+	if json.Unmarshal(content, call) != nil || decoder.Decode(&call.options) != nil || call.AnsibleVersion == "" {
+		return nil
+	}
+	return call
+}
+
+// NeedsOf adds what Ansible knows of the host to the settings.
+func (c *Call) NeedsOf(settings config.Settings) checks.Needs {
+	if settings.Role == "" && settings.Profile != nil {
+		settings.Role = settings.Profile.RoleOf(c.Groups)
+	}
+	settings.AnsibleVersion = checks.Version(c.AnsibleVersion)
+	needs := settings.Needs()
+	if c.Needs != nil {
+		needs = *c.Needs
+	}
+	return c.Login.widen(needs)
+}
+
+// Reply never fails the task over a verdict, since Ansible drops the facts of a failed one.
+// Nor does it use ansible_local, which would erase the node's other local facts.
+func Reply(w io.Writer, r *report.Report, failure error) error {
+	reply := struct {
+		Changed bool                      `json:"changed"` // first: the action plugin finds the reply by it
+		Failed  bool                      `json:"failed,omitempty"`
+		Message string                    `json:"msg,omitempty"`
+		Facts   map[string]*report.Report `json:"ansible_facts,omitempty"`
+	}{}
+	if failure != nil {
+		reply.Failed, reply.Message = true, strings.TrimPrefix(failure.Error(), "--")
+	} else {
+		reply.Facts = map[string]*report.Report{"nodeflight": r}
+	}
+	// Ansible looks for a line that starts with a brace, and a start-up file may have left one open.
+	if _, err := io.WriteString(w, "\n"); err != nil {
+		return err
+	}
+	return render.JSON(w, reply)
+}
