@@ -3,28 +3,73 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
+	"strconv"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/pflag"
 
 	"nodeflight/internal/fleet"
+	"nodeflight/internal/inventory"
 )
 
 // inventoryFlags choose Ansible as the engine of fleet.
 type inventoryFlags struct {
-	sources []string
+	sources  []string
+	limit    string
+	playbook string
 }
 
 func defineInventoryFlags(flags *pflag.FlagSet) *inventoryFlags {
 	i := &inventoryFlags{}
 	flags.StringArrayVarP(&i.sources, "inventory", "i", nil, "have Ansible connect to the hosts of `INVENTORY`; repeats")
+	flags.StringVarP(&i.limit, "limit", "l", "", "with -i, check only the hosts that match Ansible's `PATTERN`")
+	flags.StringVar(&i.playbook, "playbook", "", "with -i, read the playbook in `FILE` and say where it will fail; it is not run")
 	return i
 }
 
 // chosen reports whether any of these flags was given, in which case survey does the run.
-func (i *inventoryFlags) chosen() bool { return len(i.sources) > 0 }
+func (i *inventoryFlags) chosen() bool {
+	return len(i.sources) > 0 || i.limit != "" || i.playbook != ""
+}
 
 // survey checks the inventory's hosts. The caller saves, judges and prints. An error means wrong usage.
 // The context ends on Ctrl-C, and survey then cleans up before it returns.
-func (i *inventoryFlags) survey(context.Context, *fleetRun) (*fleet.Survey, error) {
-	return nil, errors.New("this build cannot read an inventory")
+func (i *inventoryFlags) survey(ctx context.Context, run *fleetRun) (*fleet.Survey, error) {
+	if len(i.sources) == 0 {
+		return nil, errors.New("--limit and --playbook need an inventory: add -i INVENTORY")
+	}
+	if len(run.args) > 0 && run.flags.ArgsLenAtDash() != 0 {
+		return nil, fmt.Errorf("unexpected argument %q: with -i, choose hosts with --limit, name a playbook with --playbook, and put Ansible's own arguments after --", run.args[0])
+	}
+	ansible, err := inventory.Open(i.sources, i.limit, append(ansibleArguments(run), run.args...))
+	if err != nil {
+		return nil, err
+	}
+	defer ansible.Close()
+	return ansible.Survey(ctx, inventory.Request{
+		Settings:  run.settings,
+		Playbook:  i.playbook,
+		Timeout:   run.timeout,
+		Wait:      run.wait,
+		Progress:  func(done, all int) { run.progress.Show("checked %d of %d hosts", done, all) },
+		Predictor: newPredictor(ansible, i.playbook),
+	})
+}
+
+// ansibleArguments translates the flags that were given. For the others, ansible.cfg has the say.
+func ansibleArguments(run *fleetRun) (args []string) {
+	if run.become {
+		args = append(args, "--become")
+	}
+	if run.flags.Changed("forks") {
+		args = append(args, "--forks="+strconv.Itoa(run.forks))
+	}
+	if run.sshConfig != "" {
+		// Not --ssh-common-args, which loses to the ansible_ssh_common_args that many inventories set.
+		for _, program := range []string{"ssh", "scp", "sftp"} {
+			args = append(args, "--"+program+"-extra-args=-F "+shellescape.Quote(run.sshConfig))
+		}
+	}
+	return args
 }

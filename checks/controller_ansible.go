@@ -1,0 +1,125 @@
+package checks
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+var controllerAnsibleVersion = controllerCheck{
+	Check: Check{
+		ID:      "controller_ansible_version",
+		Summary: "the controller's Ansible has no known bug, and is one that the playbook supports",
+		Doc: `Before 2.10, filters such as map and select hand a generator to loop, which refuses it. k3s-ansible then stops
+at the task that sets the LXC AppArmor profile, and the containers stay confined. In 2.7.0, a looped task with a
+templated delegate_to also runs with the first host's items on every host, without any error.
+A profile, or --require ansible=2.17-2.18, gives the range that a playbook supports.`,
+		Breaks: `"Invalid data passed to 'loop', it requires a list, got this instead: <generator object do_map>"`,
+		Remedy: "Install a supported ansible-core in a virtual environment.",
+		Plain:  Fail,
+	},
+	inspect: func(c *Controller, needs *Needs) Result {
+		const generators = "hands generators from filters such as map to loop, which refuses them"
+		version, wanted := cmp.Or(needs.AnsibleVersion, c.Version), needs.Controller
+		var r Result
+		switch {
+		case c.Version == "":
+			r = Found("ansible-playbook does not start: %s", c.StartFault).Breaking("every playbook")
+			return r.WithFix("ansible-playbook --version  # shows the whole error")
+		case version.Compare("2.7.0") == 0:
+			r = Found("Ansible %s runs a looped task that has a templated delegate_to with the first host's items on every host, and %s", version, generators)
+		case version.Before("2.10"):
+			r = Found("Ansible %s %s", version, generators)
+		case version.Before(wanted.Oldest) || wanted.Newest.Before(version):
+			r = Found("Ansible is %s, and the playbook supports %s", version, wanted.versions()).Breaking("the playbook's own test of ansible_version")
+		default:
+			return Passed("Ansible %s", version)
+		}
+		return r.WithFix("python3 -m venv .venv && . .venv/bin/activate && pip install %s", wanted.requirement())
+	},
+}
+
+func (n ControllerNeeds) versions() string {
+	switch n.Newest {
+	case "":
+		return fmt.Sprintf("%s and later", n.Oldest)
+	case n.Oldest:
+		return fmt.Sprintf("only %s", n.Oldest)
+	}
+	return fmt.Sprintf("%s to %s", n.Oldest, n.Newest)
+}
+
+// requirement is for pip.
+func (n ControllerNeeds) requirement() string {
+	switch len(n.Newest.numbers()) {
+	case 0:
+		return "ansible-core"
+	case 2:
+		return fmt.Sprintf("ansible-core==%s.*", n.Newest)
+	}
+	return fmt.Sprintf("ansible-core==%s", n.Newest)
+}
+
+var controllerPythonLibs = controllerCheck{
+	Check: Check{
+		ID:      "controller_python_libs",
+		Summary: "Ansible's Python has a Jinja that suits it, and the libraries that the playbook needs",
+		Doc: `Jinja 3.1 removed names that Ansible imported until 2.9.22, 2.10.10 and 2.11.1, so earlier releases lose their
+filters with it. Filters such as ipaddr and json_query import netaddr and jmespath only when a task uses them.
+A library counts only in the Python that runs Ansible. A profile or --require library=NAME names those needed.`,
+		Breaks: `"Failed to import the required Python library (netaddr)"`,
+		Remedy: "Install the library with the pip of Ansible's own environment.",
+		Plain:  Fail,
+	},
+	inspect: func(c *Controller, needs *Needs) Result {
+		if !c.Listed {
+			return c.unlisted()
+		}
+		if !c.Jinja.Before("3.1") && predatesJinja31(c.Version) {
+			return Found("Jinja %s is too new for Ansible %s", c.Jinja, c.Version).
+				Breaking(`every filter: "cannot import name 'environmentfilter' from 'jinja2.filters'"`).
+				WithFix("pip install 'jinja2<3.1'  # in Ansible's environment; or upgrade Ansible")
+		}
+		if missing := notInstalled(needs.Controller.Libraries, c.Libraries); len(missing) > 0 {
+			return Found("Ansible's Python %s lacks %s", c.Python, strings.Join(missing, ", ")).
+				Breaking(`"Failed to import the required Python library (%s)"`, missing[0]).
+				WithFix("pip install %s  # in Ansible's environment, which ansible --version names", missing)
+		}
+		return Passed("%s", strings.Join(append([]string{"Jinja " + string(c.Jinja)}, needs.Controller.Libraries...), ", "))
+	},
+}
+
+func predatesJinja31(v Version) bool {
+	return v.Before("2.9.22") || v.Compare("2.10") == 0 && v.Before("2.10.10") || v.Compare("2.11.0") == 0
+}
+
+func notInstalled(needed []string, installed map[string]bool) []string {
+	return slices.DeleteFunc(slices.Clone(needed), func(name string) bool { return installed[name] })
+}
+
+var controllerCollections = controllerCheck{
+	Check: Check{
+		ID:      "controller_collections",
+		Summary: "the collections that the playbook needs are installed",
+		Doc: `ansible-core comes without collections. Ansible's own loader is asked for each one that a profile or
+--require collection=NAME names, so collections_path and a collections folder beside the playbook count.`,
+		Breaks: `"couldn't resolve module/action 'ansible.posix.sysctl'"`,
+		Remedy: "Install them with ansible-galaxy, from the playbook's requirements.yml if it has one.",
+		Plain:  Fail,
+	},
+	inspect: func(c *Controller, needs *Needs) Result {
+		needed := needs.Controller.Collections
+		switch missing := notInstalled(needed, c.Collections); {
+		case len(needed) == 0:
+			return Skipped("not needed")
+		case !c.Listed:
+			return c.unlisted()
+		case len(missing) > 0:
+			return Found("Ansible lacks %s", strings.Join(missing, ", ")).
+				Breaking(`"couldn't resolve module/action '%s.…'"`, missing[0]).
+				WithFix("ansible-galaxy collection install %s", missing)
+		}
+		return Passed("%s", strings.Join(needed, ", "))
+	},
+}

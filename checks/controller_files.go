@@ -1,0 +1,142 @@
+package checks
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+)
+
+var controllerConfig = controllerCheck{
+	Check: Check{
+		ID:      "controller_config",
+		Summary: "Ansible reads the ansible.cfg at hand, and ssh can use the private keys",
+		Doc: `Ansible ignores the ansible.cfg of a working folder that anyone may write to, as under WSL, in Vagrant's shared
+folder and in many CI jobs. Roles, users and keys that it sets are then missing. ssh ignores a private key that
+is open to other users. A key that is absent or too open is a warning where Ansible got in by other means.`,
+		Breaks: `"Permission denied (publickey)"`,
+		Remedy: "Take the write permission for others from the folder, and all permissions for others from the key.",
+		Plain:  Fail,
+	},
+	inspect: func(c *Controller, _ *Needs) Result {
+		if c.IgnoredConfig != "" {
+			return Found("Ansible ignores %s, because anyone may write to its folder", c.IgnoredConfig).
+				Breaking(`all that it sets: "the role … was not found", "Permission denied"`).
+				WithFix("chmod o-w %s  # or export ANSIBLE_CONFIG=%s", path.Dir(c.IgnoredConfig), c.IgnoredConfig)
+		}
+		if !c.Listed {
+			return c.unlisted()
+		}
+		if len(c.Keys) == 0 {
+			return Passed("%s", cmp.Or(c.ConfigFile, "there is no ansible.cfg"))
+		}
+		r := Warned("%s", byHosts(c.Keys, func(k Key) (string, string) { return k.Host, fmt.Sprintf("the key %s %s", k.Path, k.Problem) }))
+		if slices.ContainsFunc(c.Keys, func(k Key) bool { return k.Denied }) {
+			r.Status = Fail
+		}
+		if c.Keys[0].Problem == KeyTooOpen {
+			return r.WithFix("chmod 600 %s", c.Keys[0].Path)
+		}
+		return r.WithFix("# put the key there, or correct ansible_ssh_private_key_file or private_key_file")
+	},
+}
+
+// byHosts says each text once, after the hosts of which it is true.
+func byHosts[T any](items []T, describe func(T) (host, text string)) string {
+	var texts []string
+	hosts := map[string][]string{}
+	for _, item := range items {
+		host, text := describe(item)
+		if hosts[text] = append(hosts[text], host); len(hosts[text]) == 1 {
+			texts = append(texts, text)
+		}
+	}
+	for i, text := range texts {
+		texts[i] = Abridge(hosts[text], ", ") + ": " + text
+	}
+	return Abridge(texts, "; ")
+}
+
+var controllerInventory = controllerCheck{
+	Check: Check{
+		ID:      "controller_inventory",
+		Summary: "the inventory gives hosts, and the variables to reach them",
+		Doc: `Ansible only warns of an inventory that is absent or does not parse, and a run in which no host matches exits 0.
+A connection variable such as ansible_user: "{{ proxmox_lxc_ssh_user }}" fails its host if the name in it is
+undefined, and so does a vault that does not open. With --playbook, some play must match a host.`,
+		Breaks: `"skipping: no hosts matched"; Terraform shows only "Plugin did not respond"`,
+		Remedy: "Correct the path, the limit or the variable. Give a vault's password after --, as in -- --ask-vault-pass.",
+		Plain:  Fail,
+	},
+	inspect: func(c *Controller, _ *Needs) Result {
+		inventory := c.Inventory
+		var graph []string
+		for _, source := range inventory.Sources {
+			graph = append(graph, "-i", source)
+		}
+		switch p := c.Playbook; {
+		case len(inventory.Absent) > 0:
+			return Found("the inventory %s does not exist", strings.Join(inventory.Absent, ", ")).
+				WithFix("# correct the path; a single host is named with a comma, as in -i node1,")
+		case !c.Listed && (c.Version == "" || c.tooOldForPlugins()):
+			return c.unlisted()
+		case inventory.Unparsed:
+			return Found("Ansible cannot read all of the inventory, and passes over the rest").
+				WithFix("ansible-inventory %s --graph  # shows why", graph)
+		case strings.Contains(inventory.Fault, "no hosts to target"), strings.Contains(inventory.Fault, "does not match any hosts"):
+			return Found("no host matches the limit %s", inventory.Limit).WithFix("ansible-inventory %s --graph  # shows the hosts and groups", graph)
+		case !c.Listed:
+			return inventoryFix(Found("Ansible stops before the first task: %s", inventory.Fault).Breaking("every playbook"))
+		case inventory.Hosts == 0:
+			return Found("the inventory has no hosts").WithFix("# add the hosts to %s", inventory.Sources)
+		case len(inventory.Flaws) > 0:
+			return describeFlaws(inventory.Flaws)
+		case p.Read && p.Fault == "" && len(p.Patterns) > 0 && !p.Matched:
+			return Found("no host matches any play of %s (hosts: %s)", p.Path, Abridge(p.Patterns, "; ")).
+				WithFix("ansible-inventory %s --graph  # shows the hosts and groups", graph)
+		}
+		return Passed("hosts: %d", inventory.Hosts)
+	},
+}
+
+func describeFlaws(flaws []Flaw) Result {
+	r := Warned("%s", byHosts(flaws, func(f Flaw) (string, string) { return f.Host, f.Text })).Breaking("the first task that uses the variable")
+	if slices.ContainsFunc(flaws, func(f Flaw) bool { return f.Fatal }) {
+		r.Status = Fail
+	}
+	return inventoryFix(r)
+}
+
+func inventoryFix(r Result) Result {
+	if text := strings.ToLower(r.Message); strings.Contains(text, "decrypt") || strings.Contains(text, "no password that opens") {
+		return r.WithFix("# give the vault's password: add -- --ask-vault-pass, or -- --vault-password-file FILE")
+	}
+	return r.WithFix("# correct it in the inventory or its group_vars, or pass what the real run gets, as in -- -e NAME=VALUE")
+}
+
+var controllerPlaybook = controllerCheck{
+	Check: Check{
+		ID:      "controller_playbook",
+		Summary: "the playbook exists and parses",
+		Doc: `With --playbook, Ansible loads the file with its roles and imports, as for --syntax-check, and runs none of it.
+A role or a module that cannot be found counts too. Terraform's ansible_playbook resource hides these errors.`,
+		Breaks: `the run, before its first task; Terraform shows only "Plugin did not respond"`,
+		Remedy: "Correct the path, which is relative to the working folder, or the line that the message names.",
+		Plain:  Fail,
+	},
+	inspect: func(c *Controller, _ *Needs) Result {
+		switch p := c.Playbook; {
+		case p.Path == "":
+			return Skipped("no playbook was named")
+		case p.Absent:
+			return Found("the playbook %s does not exist", p.Path).WithFix("# correct the path, which is relative to the working folder")
+		case !p.Read:
+			return c.unlisted()
+		case p.Fault != "":
+			return Found("%s does not parse: %s", p.Path, p.Fault).WithFix("ansible-playbook --syntax-check %s  # shows the lines", p.Path)
+		default:
+			return Passed("%s parses", p.Path)
+		}
+	},
+}

@@ -1,0 +1,146 @@
+package inventory
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"nodeflight/checks"
+	"nodeflight/internal/config"
+	"nodeflight/internal/fleet"
+)
+
+// A Request is what the operator asks of a survey.
+type Request struct {
+	Settings config.Settings
+	Playbook string        // may be empty; it is read and never run
+	Timeout  time.Duration // for each step on each host
+	Wait     time.Duration
+	Progress func(done, all int)
+	// Predictor is used only with a Playbook.
+	Predictor Predictor
+}
+
+// A Predictor reads the playbook. An error from it ends the survey, unless the playbook does not parse.
+type Predictor interface {
+	// AddNeeds may change the Needs of the hosts, which are about to be checked.
+	AddNeeds(ctx context.Context, hosts []fleet.Host) error
+	// Predict gets the hosts with their reports, and fills in Predictions and Playbook.
+	Predict(ctx context.Context, survey *fleet.Survey) error
+}
+
+// A run is one survey under way.
+type run struct {
+	*Ansible
+	Request
+	survey     fleet.Survey
+	controller checks.Controller
+	listing    listing
+}
+
+// Survey checks the controller and the inventory's hosts. An error means wrong usage, or an interrupt.
+func (a *Ansible) Survey(ctx context.Context, request Request) (*fleet.Survey, error) {
+	r := &run{Ansible: a, Request: request}
+	r.controller.Inventory = checks.Inventory{Sources: a.Inventories, Limit: a.Limit, Absent: absentSources(a.Inventories)}
+	r.controller.Playbook = checks.Playbook{Path: r.Playbook, Absent: r.Playbook != "" && absentPlaybook(r.Playbook)}
+
+	s, err := a.startSession(ctx)
+	if err != nil {
+		return nil, err
+	}
+	a.readVersion(ctx, &r.controller)
+	r.Settings.AnsibleVersion = cmp.Or(r.Settings.AnsibleVersion, r.controller.Version)
+	r.survey.Needs = r.Settings.Needs()
+	err = r.converse(ctx, s)
+	stderr := s.finish()
+	switch {
+	case ctx.Err() != nil:
+		return nil, errors.New("interrupted")
+	case err != nil:
+		return nil, err
+	case usageError(stderr) != "":
+		return nil, fmt.Errorf("ansible-playbook: %s", usageError(stderr))
+	}
+	r.conclude(stderr)
+
+	if r.predicts() && r.controller.Playbook.Fault == "" {
+		if err := r.Predictor.Predict(ctx, &r.survey); err != nil {
+			return nil, err
+		}
+	}
+	r.conceal()
+	r.survey.Controller = checks.RunController(&r.controller, &r.survey.Needs)
+	return &r.survey, nil
+}
+
+func (r *run) hasPlaybook() bool { return r.Playbook != "" && !r.controller.Playbook.Absent }
+
+func (r *run) predicts() bool { return r.hasPlaybook() && len(r.survey.Hosts) > 0 }
+
+func (r *run) converse(ctx context.Context, s *session) error {
+	folder, err := filepath.Abs(filepath.Dir(r.Playbook))
+	if err != nil {
+		return err
+	}
+	if !s.ask(question{Folder: folder, Plugins: r.hasPlaybook(), Variables: wantedVariables(r.Settings.Profile)}, &r.listing) {
+		return nil
+	}
+	r.controller.Listed, r.controller.Jinja = true, checks.Version(r.listing.Jinja)
+	r.assignNeeds()
+
+	var parsing sync.WaitGroup
+	defer parsing.Wait()
+	if r.hasPlaybook() {
+		path, predicts := r.Playbook, r.predicts()
+		parsing.Go(func() { r.controller.Playbook = r.readPlaybook(ctx, path) })
+		if r.listing.Prompts {
+			parsing.Wait() // the terminal takes one question at a time
+		}
+		if predicts {
+			if err := r.Predictor.AddNeeds(ctx, r.survey.Hosts); err != nil {
+				if parsing.Wait(); r.controller.Playbook.Fault == "" {
+					return err
+				}
+			}
+		}
+	}
+
+	var found installed
+	if s.ask(r.plan(), &found) {
+		r.controller.Libraries, r.controller.Collections = found.Libraries, found.Collections
+		r.collect(s)
+	}
+	return nil
+}
+
+func (r *run) plan() plan {
+	p := plan{Needs: map[string]checks.Needs{}}
+	wanted := &r.survey.Needs.Controller
+	for _, host := range r.survey.Hosts {
+		p.Needs[host.Name] = host.Needs
+		wanted.Libraries = union(wanted.Libraries, host.Needs.Controller.Libraries)
+		wanted.Collections = union(wanted.Collections, host.Needs.Controller.Collections)
+	}
+	p.Libraries, p.Collections = union([]string{}, wanted.Libraries), union([]string{}, wanted.Collections)
+	p.Visit.Timeout, p.Visit.Wait, p.Visit.Binaries = r.Timeout.Seconds(), r.Wait.Seconds(), map[string]string{}
+	for _, arch := range fleet.Arches {
+		if path, err := fleet.Binary(arch); err == nil {
+			p.Visit.Binaries[arch] = path
+		}
+	}
+	return p
+}
+
+func union(list, more []string) []string {
+	for _, item := range more {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}

@@ -1,0 +1,140 @@
+package inventory
+
+import (
+	"fmt"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"nodeflight/checks"
+	"nodeflight/facts"
+	"nodeflight/internal/config"
+	"nodeflight/internal/fleet"
+)
+
+// standIn takes the place of a vaulted value.
+const standIn = "VAULTED"
+
+// conceal takes the vaulted values out of all that will be printed or saved. What a node
+// has of its own, such as its addresses, stays among its facts, whatever a vault says too.
+func (r *run) conceal() {
+	byHost := map[string]secrets{}
+	for i, m := range r.listing.Hosts {
+		var hidden secrets
+		for _, v := range m.Values {
+			if v.Vaulted {
+				hidden = append(hidden, splitWords(v.Words)...)
+			}
+		}
+		if len(hidden) == 0 {
+			continue
+		}
+		host := &r.survey.Hosts[i]
+		byHost[m.Name], host.Unreached.Detail = hidden, hidden.mask(host.Unreached.Detail)
+		r.concealNeeds(m, host)
+		concealUser(hidden, host)
+	}
+	for i := range r.survey.Predictions {
+		p := &r.survey.Predictions[i]
+		p.Message = byHost[p.Host].mask(p.Message)
+	}
+}
+
+// concealNeeds drops a vaulted need that is met. One that is not keeps failing under the stand-in,
+// or, where the need is no name, fails the inventory instead.
+func (r *run) concealNeeds(m member, host *fleet.Host) {
+	var unmet secrets
+	for name, v := range r.needValues(m) {
+		if !v.Vaulted {
+			continue
+		}
+		key := r.Settings.Profile.Variables[name].Need
+		for _, word := range config.Words(v.Words) {
+			rest := *host
+			rest.Needs = config.Without(host.Needs, key, word)
+			switch lost := lostFindings(*host, rest); {
+			case len(lost) > 0 && slices.Contains([]string{"interface", "address", "command", "module", "reach"}, key):
+				address, _ := netip.ParseAddr(word) // which the needs hold in its shortest form
+				unmet = append(unmet, word, address.String(), facts.FactName(word))
+				continue
+			case len(lost) > 0:
+				r.flaw(m, fmt.Sprintf("%s is vaulted, and its value fails %s", name, lost[0].ID), lost[0].Status == checks.Fail)
+			}
+			if host.Needs = rest.Needs; host.Report != nil && key == "ct" {
+				host.Report.Proxmox.Containers = slices.DeleteFunc(host.Report.Proxmox.Containers, func(c facts.ProxmoxContainer) bool { return strconv.Itoa(c.ID) == word })
+			}
+		}
+	}
+	needs := &host.Needs
+	for _, list := range []*[]string{&needs.Interfaces, &needs.Addresses, &needs.Commands, &needs.Modules, &needs.Reach, &needs.Facts} {
+		*list = slices.Clone(*list)
+		for i := range *list {
+			(*list)[i] = unmet.mask((*list)[i])
+		}
+	}
+	if host.Report != nil {
+		concealAnswers(unmet, host.Report.Facts, needs)
+	}
+}
+
+// lostFindings returns the findings that a host has under its needs, and lacks under lesser ones.
+func lostFindings(host, lesser fleet.Host) checks.Results {
+	if host.Report == nil {
+		return nil
+	}
+	after := lesser.Judged().Checks
+	return slices.DeleteFunc(host.Judged().Checks, func(r checks.Result) bool {
+		return !r.Status.IsFinding() || after.Get(r.ID).Status == r.Status
+	})
+}
+
+// concealAnswers covers the facts that repeat what the node was asked.
+func concealAnswers(unmet secrets, f *facts.Facts, needs *checks.Needs) {
+	f.Query = needs.Query()
+	for i := range f.Commands {
+		f.Commands[i].Name = unmet.mask(f.Commands[i].Name)
+	}
+}
+
+func concealUser(hidden secrets, host *fleet.Host) {
+	if host.Needs.User = hidden.mask(host.Needs.User); host.Report == nil {
+		return
+	}
+	login := &host.Report.Login
+	for _, text := range []*string{&host.Report.Query.User, &login.User, &login.Home, &login.Nearest, &login.Disk.Path, &login.Unread} {
+		*text = hidden.mask(*text)
+	}
+}
+
+type secrets []string
+
+// splitWords also takes ssh's arguments apart, since its errors name the jump host alone.
+func splitWords(values []string) []string {
+	words := strings.FieldsFunc(strings.Join(values, " "), func(c rune) bool { return strings.ContainsRune(" \t\n,=@'\"", c) })
+	return slices.DeleteFunc(words, func(word string) bool { return strings.HasPrefix(word, "-") })
+}
+
+// mask replaces whole words, in any letter case.
+func (s secrets) mask(text string) string {
+	// The longest first, so that no part of one is left because it holds another.
+	for _, secret := range slices.SortedFunc(slices.Values(s), func(a, b string) int { return len(b) - len(a) }) {
+		if secret == "" || !strings.Contains(strings.ToLower(text), strings.ToLower(secret)) {
+			continue
+		}
+		pattern := regexp.QuoteMeta(strings.ToValidUTF8(secret, "\uFFFD"))
+		if isWordByte(secret[0]) {
+			pattern = `\b` + pattern
+		}
+		if isWordByte(secret[len(secret)-1]) {
+			pattern += `\b`
+		}
+		text = regexp.MustCompile("(?i)"+pattern).ReplaceAllLiteralString(text, standIn)
+	}
+	return text
+}
+
+func isWordByte(b byte) bool {
+	return b == '_' || '0' <= b && b <= '9' || 'a' <= b|0x20 && b|0x20 <= 'z'
+}
