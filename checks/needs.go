@@ -31,6 +31,15 @@ type Needs struct {
 	MemoryMB   int64          `json:"memory_mb"`
 	Disks      []DiskNeed     `json:"disks"`
 
+	CPULevel      int      `json:"cpu_level"` // the N of x86-64-vN
+	Systems       []string `json:"systems"`   // ids of os-release
+	Kernel        Version  `json:"kernel"`
+	KernelOptions []string `json:"kernel_options"` // without CONFIG_; A|B for either
+	Cgroups       []string `json:"cgroups"`
+	SysctlFiles   []string `json:"sysctl_files"`
+	Installer     string   `json:"installer"` // whose live cluster the playbook may run on again
+	Mends         []string `json:"mends"`
+
 	Controller ControllerNeeds `json:"controller"`
 
 	// These four hold ids of checks.
@@ -72,6 +81,7 @@ func (n *Needs) Query() facts.Query {
 		User:       n.User,
 		Probe:      n.Probe,
 	}
+	n.addClusterQuery(&query)
 	for _, disk := range n.Disks {
 		query.Paths = append(query.Paths, disk.Path)
 	}

@@ -3,15 +3,11 @@ package checks
 import (
 	"errors"
 	"fmt"
-	"math"
-	"net"
-	"net/netip"
-	"path"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
+	"nodeflight/facts"
 	"nodeflight/internal/suggest"
 )
 
@@ -31,7 +27,7 @@ var NeedKeys = []NeedKey{
 	{"port", "6443", "a TCP port is free; 8472/udp for UDP", addPort},
 	{"cidr", "10.42.0.0/16", "no address or route of the node lies in this network", addCIDR},
 	{"command", "conntrack", "a program is installed", func(n *Needs, v string) error { return addWord(&n.Commands, v) }},
-	{"module", "br_netfilter", "a kernel module is loaded, built in or loadable", func(n *Needs, v string) error { return addWord(&n.Modules, v) }},
+	{"module", "br_netfilter", "a kernel module is loaded, built in or loadable", addModule},
 	{"become", "sudo", "the login user has sudo, su or doas, or any of them", setBecome},
 	{"user", "deploy", "whom Ansible logs in as, when root runs the check", func(n *Needs, v string) error { n.User = v; return checkWord(v) }},
 	{"ct", "101", "a Proxmox container is ready for Kubernetes", addContainer},
@@ -39,6 +35,14 @@ var NeedKeys = []NeedKey{
 	{"memory", "1500M", "at least this much memory", func(n *Needs, v string) (err error) { n.MemoryMB, err = parseSize(v); return err }},
 	{"disk", "20G", "this much is free in /var/lib; /srv:20G for another folder", addDisk},
 	{"reach", "192.0.2.1:443", "with --probe, a TCP connection opens", addReach},
+	{"cpu_level", "x86-64-v2", "an x86 CPU has at least this level", setCPULevel},
+	{"os", "debian", "the ID in os-release is one of those given", func(n *Needs, v string) error { return addWord(&n.Systems, strings.ToLower(v)) }},
+	{"kernel", "5.4", "the kernel is this version or later", setKernel},
+	{"kernel_option", "NET_NS", "the kernel has this option; A|B for either of two", addKernelOption},
+	{"cgroup", "memory", "this cgroup controller is available", func(n *Needs, v string) error { return addChoice(&n.Cgroups, v, facts.CgroupControllers) }},
+	{"sysctl_file", "/etc/sysctl.conf", "the playbook reloads this file, so its keys must exist", addSysctlFile},
+	{"installer", "k3s", "a live cluster of this installer is the playbook's own, and not in its way", setInstaller},
+	{"mends", mendsPiCgroups, "the playbook turns on a Raspberry Pi's cgroups, or installs Red Hat's " + mendsExtraModules, addMends},
 	{"ansible", "2.17-2.18", "for fleet -i: the controller's ansible-core is in this range, or 2.17 and later", setAnsibleRange},
 	{"collection", "ansible.posix", "for fleet -i: the controller has this collection", func(n *Needs, v string) error { return addWord(&n.Controller.Collections, v) }},
 	{"library", "netaddr", "for fleet -i: the controller has this Python library", func(n *Needs, v string) error { return addWord(&n.Controller.Libraries, v) }},
@@ -98,119 +102,4 @@ func checkWord(value string) error {
 func addWord(list *[]string, value string) error {
 	add(list, value)
 	return checkWord(value)
-}
-
-func addFact(n *Needs, value string) error {
-	value = strings.NewReplacer("['", ".", `["`, ".", "[", ".", "']", "", `"]`, "", "]", "").Replace(value)
-	value = strings.TrimPrefix(strings.TrimPrefix(value, "ansible_facts."), "ansible_")
-	if slices.Contains(strings.Split(value, "."), "") {
-		return errors.New("not the name of a fact")
-	}
-	return addWord(&n.Facts, value)
-}
-
-func addAddress(n *Needs, value string) error {
-	address, err := netip.ParseAddr(value)
-	if err != nil {
-		return errors.New("not an IP address")
-	}
-	add(&n.Addresses, address.Unmap().WithZone("").String())
-	return nil
-}
-
-func addPort(n *Needs, value string) error {
-	digits, protocol, given := strings.Cut(strings.ToLower(value), "/")
-	if !given {
-		protocol = "tcp"
-	} else if protocol != "tcp" && protocol != "udp" {
-		return errors.New("the protocol is tcp or udp")
-	}
-	number, err := parseNumber(digits, 1, math.MaxUint16)
-	add(&n.Ports, strconv.Itoa(number)+"/"+protocol)
-	return err
-}
-
-func addCIDR(n *Needs, value string) error {
-	network, err := netip.ParsePrefix(value)
-	if err != nil {
-		return errors.New("not a network with a prefix length")
-	}
-	add(&n.CIDRs, network.Masked())
-	return nil
-}
-
-func setBecome(n *Needs, value string) error {
-	switch n.Become = strings.ToLower(value); n.Become {
-	case "true", "yes":
-		n.Become = "sudo" // Ansible's default method
-	case "false", "no":
-		n.Become = ""
-	case "sudo", "su", "doas", "any":
-	default:
-		return errors.New("the method is sudo, su, doas or any")
-	}
-	return nil
-}
-
-func addContainer(n *Needs, value string) error {
-	id, err := parseNumber(value, 100, 999_999_999)
-	add(&n.Containers, id)
-	return err
-}
-
-func addDisk(n *Needs, value string) (err error) {
-	need := DiskNeed{Path: "/var/lib"}
-	if i := strings.LastIndexAny(value, ":="); i >= 0 {
-		need.Path, value = path.Clean(value[:i]), value[i+1:]
-	}
-	if !path.IsAbs(need.Path) {
-		return errors.New("the folder must start with /")
-	}
-	need.FreeMB, err = parseSize(value)
-	n.Disks = append(slices.DeleteFunc(n.Disks, func(old DiskNeed) bool { return old.Path == need.Path }), need)
-	return err
-}
-
-func addReach(n *Needs, value string) error {
-	host, port, err := net.SplitHostPort(value)
-	if err != nil || host == "" {
-		return errors.New("not HOST:PORT")
-	}
-	if _, err := parseNumber(port, 1, math.MaxUint16); err != nil {
-		return err
-	}
-	return addWord(&n.Reach, value)
-}
-
-func setAnsibleRange(n *Needs, value string) error {
-	oldest, newest, bounded := strings.Cut(value, "-")
-	n.Controller.Oldest, n.Controller.Newest = Version(strings.TrimSpace(oldest)), Version(strings.TrimSpace(newest))
-	if len(n.Controller.Oldest.numbers()) < 2 || bounded && len(n.Controller.Newest.numbers()) < 2 {
-		return errors.New("not a version or a range of versions")
-	}
-	return nil
-}
-
-func parseNumber(text string, least, most int) (int, error) {
-	number, err := strconv.Atoi(text)
-	if err != nil || number < least || number > most {
-		return 0, fmt.Errorf("not a whole number from %d to %d", least, most)
-	}
-	return number, nil
-}
-
-// parseSize returns mebibytes. G, GB and GiB all mean 1024 of them, as in Ansible's facts.
-func parseSize(text string) (int64, error) {
-	digits := strings.TrimRightFunc(text, unicode.IsLetter)
-	unit := strings.TrimSuffix(strings.TrimSuffix(strings.ToUpper(text[len(digits):]), "B"), "I")
-	amount, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
-	scale, known := map[string]float64{"K": 1.0 / 1024, "M": 1, "G": 1 << 10, "T": 1 << 20, "P": 1 << 30}[unit]
-	if digits == text {
-		// A bare 2048 is plainly megabytes, but a bare 4 was hardly meant so.
-		scale, known = 1, amount >= 128
-	}
-	if err != nil || !known || amount <= 0 || amount*scale > 1<<40 {
-		return 0, errors.New("not a size with a unit of M, G or T")
-	}
-	return int64(math.Ceil(amount * scale)), nil
 }

@@ -3,6 +3,7 @@ package facts
 import (
 	"bytes"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -13,6 +14,26 @@ type CPU struct {
 
 func readCPU(*node) (CPU, error) {
 	return CPU{Count: runtime.NumCPU()}, nil
+}
+
+// x86Levels lists what each of x86-64-v1 to v4 adds, in the words of /proc/cpuinfo.
+var x86Levels = []string{
+	"lm sse2",
+	"cx16 lahf_lm popcnt pni sse4_1 sse4_2 ssse3",
+	"avx avx2 bmi1 bmi2 f16c fma abm movbe xsave",
+	"avx512f avx512bw avx512cd avx512dq avx512vl",
+}
+
+func readCPULevel(n *node) (int, error) {
+	flags := cpuFlags(n)
+	for level, added := range x86Levels {
+		for flag := range strings.FieldsSeq(added) {
+			if !slices.Contains(flags, flag) {
+				return level, n.mounted("/proc")
+			}
+		}
+	}
+	return len(x86Levels), nil
 }
 
 // cpuFlags returns the first x86 processor's flags. The kernel writes cpuinfo

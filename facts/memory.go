@@ -32,7 +32,11 @@ func readMemory(n *node) (Memory, error) {
 	if stat.Total == 0 {
 		return Memory{}, errors.New("/proc/meminfo gives no total")
 	}
-	return Memory{TotalMB: mebibytes(stat.Total), AvailableMB: mebibytes(stat.Available), SwapMB: mebibytes(stat.SwapTotal)}, nil
+	memory := Memory{TotalMB: mebibytes(stat.Total), AvailableMB: mebibytes(stat.Available)}
+	if stat.SwapTotal > 0 { // kubelet minds any amount
+		memory.SwapMB = max(1, mebibytes(stat.SwapTotal))
+	}
+	return memory, nil
 }
 
 func mebibytes(bytes uint64) int64 { return int64(bytes >> 20) }

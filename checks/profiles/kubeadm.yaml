@@ -1,7 +1,18 @@
-source: kubeadm's preflight, with system-validators v1.12.0
+source: kubeadm v1.37.3, with system-validators v1.12.1
 require:
+  become: any
+  kernel: "5.4"
   port: 10250
-  check: [lxc_apparmor_profile]
+  command: [losetup, mount, cp]
+  cgroup: [cpu, cpuset, memory, pids]
+  module: [overlay]
+  kernel_option: [NET_NS, PID_NS, IPC_NS, UTS_NS, INET, FAIR_GROUP_SCHED, CGROUP_BPF,
+    NETFILTER_XT_MATCH_COMMENT, NETFILTER_XT_TARGET_REDIRECT|IP_NF_TARGET_REDIRECT]
+  check: [swap_enabled, net_forwarding, kernel_config, cgroup_version, cluster_leftovers, host_name, dns_loop,
+    apparmor_parser, lxc_apparmor_profile, lxc_unprivileged, lxc_capabilities, dev_kmsg, mount_shared_root,
+    sysctl_readonly]
+warn: [kernel_version, selinux_enforcing, container_runtime, sysctl_inotify, net_default_ambiguous, net_mtu,
+  net_firewall, dns_too_many]
 roles:
   server:
     require:

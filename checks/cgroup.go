@@ -1,0 +1,80 @@
+package checks
+
+import (
+	"slices"
+	"strings"
+
+	"nodeflight/facts"
+)
+
+var cgroupVersion = Check{
+	ID:      "cgroup_version",
+	Summary: "/sys/fs/cgroup is cgroup v2",
+	Doc:     `Since Kubernetes 1.35 the kubelet refuses cgroup v1, and the hybrid layout, unless failCgroupV1 is false.`,
+	Breaks:  `kubelet: "kubelet is configured to not run on a host using cgroup v1"`,
+	Remedy:  "Boot with systemd.unified_cgroup_hierarchy=1.",
+	Reads:   []facts.Source{"cgroups"},
+	Run: func(f *facts.Facts, needs *Needs) Result {
+		switch {
+		case f.Cgroups.Version == 2:
+			return Passed("cgroup v2")
+		case f.Cgroups.Version == 0 && len(needs.Cgroups) > 0:
+			return Skipped("no cgroups are mounted, as cgroup_controllers says")
+		case f.Cgroups.Version == 0:
+			return noCgroups(f)
+		case f.OS.Family == facts.Alpine && f.Virtualization.Kind != facts.Container:
+			return Found("the node uses cgroup v1").WithFix(`echo 'rc_cgroup_mode="unified"' >>/etc/rc.conf && reboot`)
+		}
+		return Found("the node uses cgroup v1").
+			WithFix("%s", addKernelArguments(f, ` *systemd.unified_cgroup_hierarchy=[a-z0-9]*`, "systemd.unified_cgroup_hierarchy=1"))
+	},
+}
+
+func noCgroups(f *facts.Facts) Result {
+	r := Found("no cgroups are mounted at /sys/fs/cgroup")
+	if f.OS.Family == facts.Alpine {
+		return r.WithFix("rc-update add cgroups boot && rc-service cgroups start")
+	}
+	return r.WithFix("mount -t cgroup2 cgroup2 /sys/fs/cgroup")
+}
+
+var cgroupControllers = Check{
+	ID:      "cgroup_controllers",
+	Summary: "the needed cgroup controllers are available",
+	Doc: `Reads cgroup.controllers, or the mounts of cgroup v1. Raspberry Pi OS boots without the memory controller,
+and a container has only those that its host delegates.`,
+	Breaks: `k3s: "failed to find memory cgroup (v2)"`,
+	Remedy: "Boot with cgroup_enable=memory and without cgroup_disable=.",
+	Needed: func(n *Needs) bool { return len(n.Cgroups) > 0 },
+	Reads:  []facts.Source{"cgroups"},
+	Run: func(f *facts.Facts, needs *Needs) Result {
+		if f.Cgroups.Version == 0 {
+			return noCgroups(f)
+		}
+		missing := slices.DeleteFunc(slices.Clone(needs.Cgroups), func(name string) bool { return hasController(f.Cgroups, name) })
+		if len(missing) == 0 {
+			return Passed("cgroup v%d has %s", f.Cgroups.Version, strings.Join(f.Cgroups.Controllers, ", "))
+		}
+		r := Found("cgroup v%d has no controller for %s", f.Cgroups.Version, strings.Join(missing, ", "))
+		switch {
+		case f.Virtualization.Kind == facts.Container:
+			return r.WithFix("# on the host: enable %s, and delegate them to this container", missing)
+		case f.OS.Family == facts.RedHat && f.OS.Variant != "coreos" && f.Cgroups.PiCmdline == "":
+			return r.WithFix("grubby --update-kernel ALL --remove-args cgroup_disable && reboot")
+		}
+		enable := Shellf("%s", strings.Fields("cgroup_enable="+strings.Join(missing, " cgroup_enable=")))
+		return r.WithFix("%s", addKernelArguments(f, ` *cgroup_disable=[a-z_,]*`, enable)).
+			mended(f.Cgroups.PiCmdline != "" && slices.Contains(needs.Mends, mendsPiCgroups))
+	},
+}
+
+// hasController knows that cgroup v2 renamed blkio, and builds in what some others did.
+func hasController(c facts.Cgroups, name string) bool {
+	switch {
+	case name == "io" || name == "blkio":
+		return slices.Contains(c.Controllers, "io") || slices.Contains(c.Controllers, "blkio")
+	case c.Version == 2 && slices.Contains([]string{"cpuacct", "devices", "freezer", "perf_event"}, name):
+		return true
+	}
+	return slices.Contains(c.Controllers, name)
+}

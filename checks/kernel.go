@@ -1,0 +1,124 @@
+package checks
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"nodeflight/facts"
+)
+
+var osSupported = Check{
+	ID:      "os_supported",
+	Summary: "the playbook supports this distribution",
+	Doc:     `Compares the ID in os-release with the profile's list. A derivative does not count as its parent, since it does not for Kubespray.`,
+	Breaks:  `Kubespray: "Archlinux is not a known OS"`,
+	Remedy:  "Use a supported distribution. Kubespray tries another with allow_unsupported_distribution_setup: true.",
+	Needed:  func(n *Needs) bool { return len(n.Systems) > 0 },
+	Reads:   []facts.Source{"os"},
+	Run: func(f *facts.Facts, needs *Needs) Result {
+		switch {
+		case len(needs.Systems) == 0:
+			return Skipped("no distribution is required")
+		case slices.Contains(needs.Systems, strings.ToLower(f.OS.ID)):
+			return Passed("%s is supported", f.OS.ID)
+		}
+		return Found("%s is not among %s", cmp.Or(f.OS.ID, "a system without os-release"), andMore(needs.Systems, ", ")).
+			WithFix("# install a supported distribution, or if the playbook allows this one: --require os=%s", cmp.Or(f.OS.ID, "ID"))
+	},
+}
+
+var kernelVersion = Check{
+	ID:      "kernel_version",
+	Summary: "the kernel is new enough",
+	Doc:     `Compares the running kernel's release with the oldest that the playbook supports.`,
+	Breaks:  `kubeadm: "[WARNING SystemVerification]: kernel release 4.18.0 is unsupported"`,
+	Remedy:  "Boot a newer kernel, which may take a newer release of the distribution.",
+	Needed:  func(n *Needs) bool { return n.Kernel != "" },
+	Reads:   []facts.Source{"host"},
+	Run: func(f *facts.Facts, needs *Needs) Result {
+		if !Version(f.Host.Kernel).Before(needs.Kernel) {
+			return Passed("Linux %s", f.Host.Kernel)
+		}
+		return Found("Linux %s is older than %s", f.Host.Kernel, needs.Kernel).
+			WithFix("# %sboot Linux %s or later, which may take a newer release of the distribution", onHost(f), string(needs.Kernel))
+	},
+}
+
+// onHost starts a comment about the kernel, which a container shares with its host.
+func onHost(f *facts.Facts) Shell {
+	if f.Virtualization.Kind == facts.Container {
+		return "on the host: "
+	}
+	return ""
+}
+
+var kernelConfig = Check{
+	ID:      "kernel_config",
+	Summary: "the kernel was built with the needed options",
+	Doc: `Reads the running kernel's config from the places where kubeadm looks. kubeadm also stops when there is none, as
+in most LXC containers, so that is a failure where a profile names this check, and otherwise unknown.`,
+	Breaks: `kubeadm: "[ERROR SystemVerification]: unexpected kernel config: CONFIG_CGROUP_BPF"`,
+	Remedy: "Boot the distribution's standard kernel. For a container, copy the host's /boot/config-RELEASE into it.",
+	Needed: func(n *Needs) bool { return len(n.KernelOptions) > 0 },
+	Reads:  []facts.Source{"kernel_config"},
+	Run: func(f *facts.Facts, needs *Needs) Result {
+		config := f.KernelConfig
+		switch file := "/boot/config-" + f.Host.Kernel; {
+		case config.InModule:
+			return Unread("the kernel's config can only be read after modprobe configs")
+		case config.File == "" && needs.fails("kernel_config"):
+			r := Found("there is neither %s nor /proc/config.gz", file).Breaking(`kubeadm: "[ERROR SystemVerification]: failed to parse kernel config"`)
+			if f.Virtualization.Kind == facts.Container {
+				return r.WithFix("# copy it from the host; on Proxmox: pct push ID %[1]s %[1]s", file)
+			}
+			return r.WithFix("# reboot if that kernel's package is gone, or else put its config at %s", file)
+		case config.File == "":
+			return Unread("there is neither %s nor /proc/config.gz", file)
+		}
+		var off []string
+		for _, need := range needs.KernelOptions {
+			options := strings.Split(need, "|")
+			if r, found := unasked("the kernel option", options, f.Query.KernelOptions); found {
+				return r
+			}
+			if !slices.ContainsFunc(options, func(option string) bool { return slices.Contains(config.On, option) }) {
+				off = append(off, "CONFIG_"+options[0])
+			}
+		}
+		if len(off) == 0 {
+			return Passed("%s has the %d needed options", config.File, len(needs.KernelOptions))
+		}
+		return Found("%s lacks %s", config.File, andMore(off, ", ")).
+			WithFix("# %sboot the distribution's standard kernel, or one built with %s", onHost(f), off)
+	},
+}
+
+// addKernelArguments returns commands that change the command line of the next boot, and reboot.
+// old is a pattern for sed, of arguments that would undo the new ones.
+func addKernelArguments(f *facts.Facts, old, arguments Shell) Shell {
+	grub := Shellf(`sed -i 's/%s//g' /etc/default/grub && echo 'GRUB_CMDLINE_LINUX="$GRUB_CMDLINE_LINUX %s"' >>/etc/default/grub`, old, arguments)
+	switch {
+	case f.Virtualization.Kind == facts.Container:
+		return Shellf("# on the host: put %s on the kernel's command line, and reboot", arguments)
+	case f.Cgroups.PiCmdline != "":
+		return Shellf(`sed -i '1s/%s//g; 1s/$/ %s/' %s && reboot`, old, arguments, f.Cgroups.PiCmdline)
+	case f.OS.Variant == "coreos":
+		return Shellf("rpm-ostree kargs --append '%s' --reboot", arguments)
+	}
+	switch f.OS.Family {
+	case facts.RedHat:
+		return Shellf("grubby --update-kernel ALL --args '%s' && reboot", arguments)
+	case facts.Debian:
+		return grub + " && update-grub && reboot"
+	case facts.SUSE:
+		return grub + " && grub2-mkconfig -o /boot/grub2/grub.cfg && reboot"
+	case facts.Arch:
+		return grub + " && grub-mkconfig -o /boot/grub/grub.cfg && reboot"
+	case facts.Alpine:
+		return Shellf(`sed -i 's/%s//g; /^default_kernel_opts=/s/"$/ %s"/' /etc/update-extlinux.conf && update-extlinux && reboot`, old, arguments)
+	case facts.Flatcar:
+		return Shellf(`echo 'set linux_append="$linux_append %s"' >>/usr/share/oem/grub.cfg && reboot`, arguments)
+	}
+	return Shellf("# put %s on the kernel's command line, and reboot", arguments)
+}

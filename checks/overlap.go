@@ -1,0 +1,87 @@
+package checks
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+
+	"nodeflight/facts"
+)
+
+var netCIDROverlap = Check{
+	ID:      "net_cidr_overlap",
+	Summary: "the pod and service networks overlap no real one",
+	Doc: `Compares each required cidr with the node's addresses and routes. A wider route, such as 10.0.0.0/8 via a gateway, is a note:
+it matters only if something real lives in that part of it. The playbook's own live cluster is no failure.
+A node with more than 400 routes is asked for the route to 256 even steps of each network, and a smaller route between them is missed.`,
+	Breaks: `the node loses the real network, or pods lose each other, as soon as the cluster starts`,
+	Remedy: "Choose other pod and service networks in the inventory, or delete what an earlier cluster left.",
+	Needed: func(n *Needs) bool { return len(n.CIDRs) > 0 },
+	Reads:  []facts.Source{"overlaps"},
+	Run: func(f *facts.Facts, needs *Needs) Result {
+		if r, found := unasked("the network", needs.CIDRs, f.Query.CIDRs); found {
+			return r
+		}
+		live := ownClusterRuns(f, needs)
+		overlaps := slices.DeleteFunc(slices.Clone(f.Overlaps.Found), func(o facts.Overlap) bool {
+			return !slices.Contains(needs.CIDRs, o.CIDR) || live && (o.Route || o.Internal)
+		})
+		narrow := slices.DeleteFunc(slices.Clone(overlaps), facts.Overlap.Wider)
+		switch unsure := maybeOwnCluster(f, needs); {
+		case len(narrow) > 0 && unsure != "":
+			return Unread("%s, perhaps of this same cluster: %s", describeOverlap(narrow[0]), unsure)
+		case len(narrow) > 0 && live: // it has been running so
+			return explainOverlaps(Warned(""), narrow)
+		case len(narrow) > 0:
+			return explainOverlaps(Found(""), narrow)
+		case len(overlaps) > 0:
+			return explainOverlaps(Noted(""), overlaps)
+		case live:
+			return Passed("only this same cluster uses %s", joinCIDRs(needs.CIDRs))
+		case f.Overlaps.Sampled:
+			return Passed("no address lies in %s, nor any route that was sampled", joinCIDRs(needs.CIDRs))
+		}
+		return Passed("no address or route lies in %s", joinCIDRs(needs.CIDRs))
+	},
+}
+
+func joinCIDRs(cidrs []netip.Prefix) string {
+	texts := make([]string, len(cidrs))
+	for i, cidr := range cidrs {
+		texts[i] = cidr.String()
+	}
+	return andMore(texts, ", ")
+}
+
+func describeOverlap(o facts.Overlap) string {
+	what := "the address "
+	if o.Route {
+		what = "the route to "
+	}
+	if o.Interface == "" {
+		return fmt.Sprintf("%s overlaps %s%s", o.CIDR, what, o.Prefix)
+	}
+	return fmt.Sprintf("%s overlaps %s%s on %s", o.CIDR, what, o.Prefix, o.Interface)
+}
+
+// explainOverlaps offers to delete only what belongs to this node's own containers. A real network is the inventory's to avoid.
+func explainOverlaps(r Result, overlaps []facts.Overlap) Result {
+	var problems []string
+	var fixes []Shell
+	for _, o := range overlaps {
+		problems = append(problems, describeOverlap(o))
+		switch {
+		case o.Internal && o.Route:
+			add(&fixes, Shellf("ip route flush %s table %d  # if nothing uses it any more", o.Prefix.String(), o.Table))
+		case o.Internal:
+			add(&fixes, Shellf("ip address del %s dev %s  # if nothing uses it any more", o.Prefix.String(), o.Interface))
+		default:
+			add(&fixes, Shellf("# give the cluster another network than %s in the inventory", o.CIDR.String()))
+		}
+	}
+	r.Message = andMore(problems, "; ")
+	for _, fix := range fixes {
+		r = r.WithFix("%s", fix)
+	}
+	return r
+}

@@ -1,0 +1,112 @@
+package checks
+
+import (
+	"cmp"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"nodeflight/facts"
+)
+
+// kubelet's limits. It adds three search domains of its own to the 32 that it allows.
+const (
+	podNameservers  = 3
+	podSearch       = 32 - 3
+	podSearchLength = 2048
+)
+
+var dnsLoop = Check{
+	ID:      "dns_loop",
+	Summary: "CoreDNS will not forward to itself",
+	Doc: `CoreDNS forwards to the servers in the resolv.conf that kubelet gets, and in its pod a loopback address is CoreDNS itself.
+Installers replace systemd-resolved's stub with its real servers, but know nothing of dnsmasq or unbound.`,
+	Breaks: `CoreDNS: "[FATAL] plugin/loop: Loop (127.0.0.1:53) detected for zone \".\""`,
+	Remedy: "Name a server that is not on loopback, in resolv.conf or in Kubespray's upstream_dns_servers.",
+	Reads:  []facts.Source{"pod_resolver"},
+	Run: func(f *facts.Facts, _ *Needs) Result {
+		resolver := f.PodResolver
+		if len(resolver.Nameservers) == 0 {
+			return Skipped("%s names no server", resolver.File)
+		}
+		for _, server := range resolver.Nameservers[:min(podNameservers, len(resolver.Nameservers))] {
+			if address, err := netip.ParseAddr(server); err == nil && (address.IsLoopback() || address.IsUnspecified()) {
+				return Found("%s names %s, which in a pod is the pod itself", resolver.File, server).
+					WithFix("%s", editResolver(f, `sed -E 's/^nameserver[[:space:]]+(127\.|::1?$|0\.0\.0\.0).*/nameserver SERVER/'`))
+			}
+		}
+		return Passed("%s names no loopback address", resolver.File)
+	},
+}
+
+// editResolver writes through a link, which sed -i would replace.
+func editResolver(f *facts.Facts, filter Shell) Shell {
+	if f.PodResolver.File == facts.ResolvedUpstream {
+		return Shellf("# change DNS= and Domains= in /etc/systemd/resolved.conf or %s; resolvectl status shows where each comes from", networkManager(f.OS))
+	}
+	return Shellf(`new=$(%s /etc/resolv.conf) && printf '%%s\n' "$new" >/etc/resolv.conf  # and in whatever writes that file`, filter)
+}
+
+var dnsTooMany = Check{
+	ID:      "dns_too_many",
+	Summary: "kubelet can pass on all name servers and search domains",
+	Doc:     `kubelet keeps 3 servers, and 29 search domains of 2048 characters in all. It drops the rest, with a warning for each pod.`,
+	Breaks:  `kubelet: "Nameserver limits were exceeded, some nameservers have been omitted"`,
+	Remedy:  "Keep three name servers and a short search list.",
+	Reads:   []facts.Source{"pod_resolver"},
+	Run: func(f *facts.Facts, _ *Needs) Result {
+		resolver := f.PodResolver
+		servers, length := len(slices.Compact(slices.Sorted(slices.Values(resolver.Nameservers)))), len(strings.Join(resolver.Search, " "))
+		var r Result
+		switch {
+		case servers > podNameservers:
+			r = Found("%s names %d servers, and kubelet takes %d", resolver.File, servers, podNameservers)
+		case len(resolver.Search) > podSearch || length > podSearchLength:
+			r = Found("%s has %d search domains of %d characters, and kubelet takes %d of %d", resolver.File, len(resolver.Search), length, podSearch, podSearchLength).
+				Breaking(`kubelet: "Search Line limits were exceeded, some search paths have been omitted"`)
+		default:
+			return Passed("servers: %d, search domains: %d", servers, len(resolver.Search))
+		}
+		return r.WithFix("%s", editResolver(f, `awk '$1 == "search" && NF > 7 { NF = 7 } $1 != "nameserver" || !seen[$2]++ && ++n <= 3'`))
+	},
+}
+
+var hostName = Check{
+	ID:      "host_name",
+	Summary: "the host name can be a node's name",
+	Doc: `The node is registered under its host name in lower case. That must be a DNS name, of letters, digits, hyphens and dots,
+and short enough for a label: 63 characters.`,
+	Breaks: `kubeadm: "nodeRegistration.name: Invalid value: a lowercase RFC 1123 subdomain must consist of …"`,
+	Remedy: "Rename the host.",
+	Reads:  []facts.Source{"host"},
+	Run: func(f *facts.Facts, _ *Needs) Result {
+		name := nearestNodeName(f.Host.Name)
+		if name == strings.ToLower(f.Host.Name) {
+			return Passed("%s is a DNS name", name)
+		}
+		r := Found("%q is not a DNS name of at most 63 characters", f.Host.Name)
+		if f.Systemd.Running {
+			r = r.WithFix("hostnamectl set-hostname %s", name)
+		} else {
+			r = r.WithFix("echo %[1]s >/etc/hostname && hostname %[1]s", name)
+		}
+		return r.WithFix("echo %s %s >>/etc/hosts", cmp.Or(f.Network.Primary.Address, "127.0.1.1"), name)
+	},
+}
+
+// nearestNodeName returns a valid name unchanged, but for its case.
+func nearestNodeName(name string) string {
+	name = strings.Map(func(c rune) rune {
+		if c == '.' || c >= 'a' && c <= 'z' || c >= '0' && c <= '9' {
+			return c
+		}
+		return '-'
+	}, strings.ToLower(name))
+	var labels []string
+	for label := range strings.SplitSeq(name[:min(63, len(name))], ".") {
+		if label = strings.Trim(label, "-"); label != "" {
+			labels = append(labels, label)
+		}
+	}
+	return cmp.Or(strings.Join(labels, "."), "node")
+}

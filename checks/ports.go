@@ -1,0 +1,87 @@
+package checks
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"nodeflight/facts"
+)
+
+// clusterPorts are those that a live cluster holds by default.
+var clusterPorts = []string{
+	"6443/tcp", "6444/tcp", "2379/tcp", "2380/tcp", "2381/tcp", "10248/tcp", "10249/tcp", "10250/tcp", "10256/tcp", "10257/tcp", "10259/tcp",
+	"179/tcp", "4789/udp", "8472/udp", "51820/udp", "51821/udp",
+}
+
+var netPort = Check{
+	ID:      "net_port",
+	Summary: "the needed ports are free",
+	Doc: `Asks the kernel for listening sockets, on any address, and looks for their owners; only root can name another user's.
+Ports that the playbook's own live cluster holds are no failure.`,
+	Breaks: `"listen tcp :6443: bind: address already in use"`,
+	Remedy: "Stop the program that holds the port, or move it to another.",
+	Needed: func(n *Needs) bool { return len(n.Ports) > 0 },
+	Reads:  []facts.Source{"listeners"},
+	Run: func(f *facts.Facts, needs *Needs) Result {
+		if r, found := unasked("the port", needs.Ports, f.Query.Ports); found {
+			return r
+		}
+		var taken, own []string
+		var fixes []Shell
+		for _, l := range f.Listeners {
+			switch {
+			case !slices.Contains(needs.Ports, l.Port):
+			case ownClusterRuns(f, needs) && isClusterListener(l):
+				own = append(own, l.Port)
+			case isClusterListener(l) && maybeOwnCluster(f, needs) != "":
+				return Unread("%s is taken, perhaps by this same cluster: %s", l.Port, maybeOwnCluster(f, needs))
+			default:
+				taken = append(taken, l.Port+" is held by "+describeOwner(l))
+				add(&fixes, freePort(f, l))
+			}
+		}
+		switch {
+		case len(taken) == 0 && len(own) > 0:
+			return Passed("this same cluster holds %s", andMore(own, ", "))
+		case len(taken) == 0:
+			return Passed("nothing listens on %s", andMore(needs.Ports, ", "))
+		}
+		r := Found("%s", andMore(taken, "; "))
+		for _, fix := range fixes {
+			r = r.WithFix("%s", fix)
+		}
+		return r
+	},
+}
+
+func isClusterListener(l facts.Listener) bool {
+	return slices.Contains(clusterPorts, l.Port) || l.Process == "etcd" || strings.HasPrefix(l.Process, "kube") || strings.HasPrefix(l.Process, "k3s")
+}
+
+func describeOwner(l facts.Listener) string {
+	switch {
+	case l.PID == 0:
+		return fmt.Sprint("a socket of user ", l.UID)
+	case l.Service != "":
+		return fmt.Sprintf("%s (pid %d, in %s)", l.Process, l.PID, l.Service)
+	}
+	return fmt.Sprintf("%s (pid %d)", l.Process, l.PID)
+}
+
+// freePort stops a service only if the process is plainly its own: one started by hand may sit in ssh's or cron's.
+func freePort(f *facts.Facts, l facts.Listener) Shell {
+	number, protocol, _ := strings.Cut(l.Port, "/")
+	service := strings.TrimSuffix(l.Service, ".service")
+	switch {
+	case l.PID == 0:
+		return Shellf("ss --listening --numeric --processes --%s sport = :%s  # as root, names the owner", protocol, number)
+	case l.PID == 1 && f.Systemd.Running:
+		return Shellf("systemctl list-sockets | grep :%s  # and disable that socket unit", number)
+	case l.PID == 1 || strings.HasPrefix(l.Process, "sshd") || strings.HasPrefix(l.Process, "systemd") || l.Process == "docker-proxy":
+		return Shellf("# configure %s to leave port %s alone", l.Process, number)
+	case service != "" && l.Process != "" && (strings.HasPrefix(service, l.Process) || strings.HasPrefix(l.Process, service)):
+		return Shellf("systemctl disable --now %s", l.Service)
+	}
+	return Shellf("kill %d  # %s", l.PID, l.Process)
+}

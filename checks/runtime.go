@@ -1,0 +1,85 @@
+package checks
+
+import (
+	"slices"
+	"strings"
+
+	"nodeflight/facts"
+)
+
+var selinuxEnforcing = Check{
+	ID:      "selinux_enforcing",
+	Summary: "SELinux is not enforcing",
+	Doc:     `kubeadm's guide asks for permissive mode, since network plugins reach into the host's files. Kubespray and k3s see to SELinux themselves.`,
+	Breaks:  `a network plugin's pod: "permission denied" under /opt/cni or /etc/cni`,
+	Remedy:  "Make SELinux permissive, now and in /etc/selinux/config.",
+	Reads:   []facts.Source{"selinux"},
+	Run: func(f *facts.Facts, _ *Needs) Result {
+		switch f.SELinux.Mode {
+		case facts.Unknown:
+			return Unread("/sys/fs/selinux/enforce cannot be read")
+		case facts.Enforcing:
+			return Found("SELinux is enforcing").WithFix("setenforce 0 && %s", setSELinuxKey("SELINUX", facts.Permissive))
+		}
+		return Passed("SELinux is %s", f.SELinux.Mode)
+	},
+}
+
+var apparmorParser = Check{
+	ID:      "apparmor_parser",
+	Summary: "AppArmor's parser is installed where AppArmor is on",
+	Doc:     `containerd loads a profile for its containers whenever the kernel has AppArmor on. Minimal images leave out the program that does it.`,
+	Breaks:  `containerd: "apparmor_parser: executable file not found in $PATH"`,
+	Remedy:  "Install apparmor (apparmor-parser on SUSE).",
+	Reads:   []facts.Source{"apparmor", "commands", "sandbox"},
+	Run: func(f *facts.Facts, _ *Needs) Result {
+		switch parser, recorded := f.Command("apparmor_parser"); {
+		case !f.AppArmor.Enabled:
+			return Skipped("AppArmor is off")
+		case !recorded:
+			return notRecorded("apparmor_parser")
+		case parser.Path != "":
+			return Passed("the parser is %s", parser.Path)
+		case parser.Unread != "":
+			return Unread("%s", parser.Unread)
+		case f.Virtualization.Kind == facts.Container && !f.Sandbox.AppArmorFS:
+			return Skipped("a runtime in this container does not see AppArmor")
+		}
+		return Found("AppArmor is on, and there is no apparmor_parser").
+			WithFix("%s", install(f, "apparmor", packageNames{facts.SUSE: "apparmor-parser", facts.RedHat: "apparmor-parser"}))
+	},
+}
+
+var containerRuntime = Check{
+	ID:      "container_runtime",
+	Summary: "a container runtime is ready for kubeadm",
+	Doc: `Looks for the socket of containerd, CRI-O or cri-dockerd. Most playbooks install one, so having none is a note unless
+this check is required. Docker's containerd.io package ships a config that turns Kubernetes's interface off.`,
+	Breaks: `kubeadm: "[ERROR CRI]: container runtime is not running"`,
+	Remedy: "Install and start containerd, without cri among its disabled_plugins.",
+	Reads:  []facts.Source{"runtime"},
+	Run: func(f *facts.Facts, _ *Needs) Result {
+		switch sockets := f.Runtime.Sockets; {
+		case len(sockets) == 0:
+			r := Found("no container runtime is running").unlessNeeded(Note)
+			if f.OS.Family != facts.Flatcar {
+				r = r.WithFix("%s", installContainerd(f))
+			}
+			if f.OS.Family == facts.Alpine {
+				return r.WithFix("rc-update add containerd && rc-service containerd start")
+			}
+			return r.WithFix("systemctl enable --now containerd")
+		case f.Runtime.CRIDisabled && slices.Equal(sockets, []string{facts.ContainerdSocket}):
+			return Found("/etc/containerd/config.toml turns off the cri plugin").
+				WithFix(`sed -i '/^[[:space:]]*disabled_plugins/s/^/# /' /etc/containerd/config.toml && systemctl restart containerd`)
+		}
+		return Passed("found %s", strings.Join(f.Runtime.Sockets, ", "))
+	},
+}
+
+func installContainerd(f *facts.Facts) Shell {
+	if f.OS.Family == facts.RedHat && f.OS.ID != "fedora" && f.OS.ID != "amzn" {
+		return install(f, "containerd.io", nil) + "  # from Docker's repository"
+	}
+	return install(f, "containerd", nil)
+}

@@ -1,0 +1,119 @@
+package checks
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"nodeflight/facts"
+)
+
+var sysctlReadOnly = Check{
+	ID:      "sysctl_readonly",
+	Summary: "/proc/sys can be written",
+	Doc:     `Playbooks turn on forwarding there, and kubelet sets vm.overcommit_memory and kernel.panic. Containers get it read-only by default.`,
+	Breaks:  `sysctl: "setting key net.ipv4.ip_forward: Read-only file system"`,
+	Remedy:  "Mount /proc/sys writable; for LXC, set lxc.mount.auto to proc:rw sys:rw.",
+	Reads:   []facts.Source{"sysctl"},
+	After:   []string{"lxc_unprivileged"},
+	Run: func(f *facts.Facts, _ *Needs) Result {
+		mount := f.Sysctl.ReadOnlyMount
+		if mount == "" {
+			return Passed("/proc/sys is mounted writable")
+		}
+		r := Found("%s is mounted read-only", mount)
+		if f.Virtualization.Kind == facts.Container {
+			return reconfigure(f, r, "lxc.mount.auto: proc:rw sys:rw")
+		}
+		return r.WithFix("mount -o remount,rw %s", mount)
+	},
+}
+
+// keysOfModules exist only once their module is loaded.
+var keysOfModules = []struct{ prefix, module string }{
+	{"net.bridge.", "br_netfilter"},
+	{"net.netfilter.nf_conntrack", "nf_conntrack"},
+	{"net.nf_conntrack_max", "nf_conntrack"},
+	{"net.ipv4.vs.", "ip_vs"},
+}
+
+var sysctlStaleKey = Check{
+	ID:      "sysctl_stale_key",
+	Summary: "the sysctl file that the playbook reloads names only keys that exist",
+	Doc: `Ansible's sysctl module runs sysctl -p on the whole file after each change, so one line for a removed key, or for a module
+that is not loaded yet, fails a task about another. A key that starts with "-" is optional.`,
+	Breaks: `the sysctl module: "Failed to reload sysctl: cannot stat /proc/sys/net/ipv4/tcp_tw_recycle"`,
+	Remedy: "Comment the line out, or load the module that provides its key.",
+	Needed: func(n *Needs) bool { return len(n.SysctlFiles) > 0 },
+	Reads:  []facts.Source{"stale_sysctls"},
+	After:  []string{"net_ipv6"},
+	Run: func(f *facts.Facts, needs *Needs) Result {
+		if r, found := unasked("the keys of", needs.SysctlFiles, f.Query.SysctlFiles); found {
+			return r
+		}
+		switch {
+		case len(needs.SysctlFiles) == 0:
+			return Skipped("the playbook reloads no sysctl file")
+		case len(f.StaleSysctls) == 0:
+			return Passed("no stale key in %s", strings.Join(needs.SysctlFiles, ", "))
+		}
+		var places, modules []string
+		r := Found("")
+		for _, stale := range f.StaleSysctls {
+			places = append(places, fmt.Sprintf("%s (%s:%d)", stale.Key, stale.File, stale.Line))
+			if module := moduleOfKey(stale.Key); module != "" && f.Virtualization.Kind != facts.Container && !hasLoaded(f, module) {
+				add(&modules, module)
+			} else {
+				r = r.WithFix("sed -i '%ds/^/# /' %s", stale.Line, stale.File)
+			}
+		}
+		if len(modules) > 0 {
+			r = r.WithFix(`modprobe -a %[1]s && printf '%%s\n' %[1]s >>/etc/modules-load.d/kubernetes.conf`, modules)
+		}
+		r.Message = "this kernel has no " + andMore(places, ", ")
+		return r
+	},
+}
+
+func moduleOfKey(key string) string {
+	for _, known := range keysOfModules {
+		if strings.HasPrefix(strings.ReplaceAll(key, "/", "."), known.prefix) {
+			return known.module
+		}
+	}
+	return ""
+}
+
+func hasLoaded(f *facts.Facts, name string) bool {
+	return slices.ContainsFunc(f.Modules, func(m facts.Module) bool {
+		return m.Name == name && (m.State == facts.ModuleLoaded || m.State == facts.ModuleBuiltIn)
+	})
+}
+
+var sysctlInotify = Check{
+	ID:      "sysctl_inotify",
+	Summary: "the inotify limits are not below the kernel's defaults",
+	Doc: `kubelet, the runtime and most pods watch files, nearly all as root, and so share one user's limits.
+The defaults of 128 instances and 8192 watches carry a new node, so only less is a finding.`,
+	Breaks: `kubelet: "inotify_init: too many open files"`,
+	Remedy: "Raise fs.inotify.max_user_instances and fs.inotify.max_user_watches.",
+	Reads:  []facts.Source{"sysctl"},
+	Run: func(f *facts.Facts, _ *Needs) Result {
+		instances, watches := f.Sysctl.InotifyInstances, f.Sysctl.InotifyWatches
+		if instances >= 128 && watches >= 8192 {
+			return Passed("%d instances and %d watches", instances, watches)
+		}
+		return Found("inotify allows only %d instances and %d watches", instances, watches).WithFix("%s", setSysctls(
+			fmt.Sprint("fs.inotify.max_user_instances=", max(instances, 8192)), fmt.Sprint("fs.inotify.max_user_watches=", max(watches, 524288))))
+	},
+}
+
+// setSysctls applies settings now and at each boot, from a file that is read after the distribution's.
+func setSysctls(settings ...string) Shell {
+	return Shellf(`sysctl -w %[1]s && mkdir -p /etc/sysctl.d && printf '%%s\n' %[1]s >>/etc/sysctl.d/zz-kubernetes.conf`, settings)
+}
+
+func (n *Needs) clusterUsesIPv6() bool {
+	return slices.ContainsFunc(n.CIDRs, func(cidr netip.Prefix) bool { return cidr.Addr().Is6() })
+}

@@ -1,0 +1,113 @@
+package facts
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Cgroups is what /sys/fs/cgroup offers, and the tightest limits on this process.
+type Cgroups struct {
+	Version     int      `json:"version"` // 1 (hybrid too) or 2; 0 if none is mounted
+	Controllers []string `json:"controllers"`
+	MemoryMB    int64    `json:"memory_mb"`  // 0 without a limit
+	MilliCPUs   int64    `json:"milli_cpus"` // likewise
+	// PiCmdline is the file with the kernel's command line on a Raspberry Pi that lacks the memory controller.
+	PiCmdline string `json:"pi_cmdline"`
+}
+
+const cgroupRoot = "/sys/fs/cgroup"
+
+// CgroupControllers are the names that the kernel's controllers have in either version.
+var CgroupControllers = []string{
+	"cpu", "cpuacct", "cpuset", "memory", "pids", "io", "blkio", "hugetlb", "devices", "freezer", "net_cls", "net_prio", "perf_event", "rdma", "misc",
+}
+
+func readCgroups(n *node) (Cgroups, error) {
+	var c Cgroups
+	if controllers, err := n.read(cgroupRoot + "/cgroup.controllers"); n.found(err) {
+		c.Version, c.Controllers = 2, first(32, strings.Fields(clip(controllers)))
+	} else {
+		c.Version, c.Controllers = legacyControllers(n)
+		n.found(n.mounted("/sys"))
+	}
+	if !slices.Contains(c.Controllers, "memory") {
+		c.PiCmdline = piCmdline(n)
+	}
+	for line := range strings.Lines(n.text("/proc/self/cgroup")) {
+		if fields := strings.SplitN(strings.TrimSpace(line), ":", 3); len(fields) == 3 {
+			c.readLimits(n, strings.Split(fields[1], ","), fields[2])
+		}
+	}
+	return c, n.mounted("/proc")
+}
+
+func legacyControllers(n *node) (version int, controllers []string) {
+	for _, m := range n.mounts().all {
+		if m.FSType != "cgroup" || path.Dir(m.Mountpoint) != cgroupRoot {
+			continue
+		}
+		version = 1
+		for _, name := range CgroupControllers {
+			if m.has(name) && !slices.Contains(controllers, name) {
+				controllers = append(controllers, name)
+			}
+		}
+	}
+	return version, controllers
+}
+
+// readLimits walks from this process's group up to the root, which in a container has limits too.
+// nodeflight's own service does not count: its limits are not the node's.
+func (c *Cgroups) readLimits(n *node, controllers []string, group string) {
+	for group = path.Join("/", group); ; group = path.Dir(group) {
+		switch {
+		case strings.HasPrefix(path.Base(group), "nodeflight"):
+		case c.Version == 2 && controllers[0] == "":
+			c.limitMemory(n.hint(cgroupRoot + group + "/memory.max"))
+			quota, period, _ := strings.Cut(n.hint(cgroupRoot+group+"/cpu.max"), " ")
+			c.limitCPU(quota, period)
+		case c.Version == 1 && slices.Contains(controllers, "memory"):
+			c.limitMemory(n.hint(cgroupRoot + "/memory" + group + "/memory.limit_in_bytes"))
+		case c.Version == 1 && slices.Contains(controllers, "cpu"):
+			prefix := cgroupRoot + "/cpu" + group + "/cpu.cfs_"
+			c.limitCPU(n.hint(prefix+"quota_us"), n.hint(prefix+"period_us"))
+		}
+		if group == "/" {
+			return
+		}
+	}
+}
+
+func (c *Cgroups) limitMemory(text string) {
+	// Version 1 writes "no limit" as a number near 2^63.
+	if bytes, err := strconv.ParseUint(text, 10, 60); err == nil {
+		tighten(&c.MemoryMB, mebibytes(bytes))
+	}
+}
+
+func (c *Cgroups) limitCPU(quotaText, periodText string) {
+	quota, err := strconv.ParseUint(quotaText, 10, 48)
+	if period, _ := strconv.ParseUint(periodText, 10, 48); err == nil && period > 0 {
+		tighten(&c.MilliCPUs, int64(quota*1000/period))
+	}
+}
+
+func tighten(limit *int64, value int64) {
+	if *limit == 0 || value < *limit {
+		*limit = max(1, value)
+	}
+}
+
+func piCmdline(n *node) string {
+	if !strings.HasPrefix(n.hint("/proc/device-tree/model"), "Raspberry Pi") {
+		return ""
+	}
+	for _, file := range []string{"/boot/firmware/cmdline.txt", "/boot/firmware/current/cmdline.txt"} {
+		if _, err := n.stat(file); err == nil {
+			return file
+		}
+	}
+	return "/boot/cmdline.txt"
+}

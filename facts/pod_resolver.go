@@ -1,0 +1,23 @@
+package facts
+
+import "slices"
+
+// PodResolver is the resolv.conf that installers hand to kubelet: systemd-resolved's
+// list of real servers where its stub is in use, and otherwise the node's own.
+type PodResolver struct {
+	File        string   `json:"file"`
+	Nameservers []string `json:"nameservers"`
+	Search      []string `json:"search"`
+}
+
+// ResolvedUpstream is systemd-resolved's list.
+const ResolvedUpstream = "/run/systemd/resolve/resolv.conf"
+
+func readPodResolver(n *node) (PodResolver, error) {
+	file := resolvConf
+	resolver, err := readResolver(n)
+	if slices.Contains(resolver.Nameservers, "127.0.0.53") && n.exists(ResolvedUpstream) {
+		file, resolver = ResolvedUpstream, parseResolvConf(n.text(ResolvedUpstream))
+	}
+	return PodResolver{File: file, Nameservers: resolver.Nameservers, Search: resolver.Search}, err
+}
