@@ -75,6 +75,10 @@ func replace(path string, content []byte) error {
 	if err = errors.Join(err, file.Chmod(0o644), file.Sync()); err != nil {
 		return err
 	}
+	// The disk may have taken seconds, in which the operator chose the live form.
+	if _, err := resolveTarget(path); err != nil {
+		return err
+	}
 
 	// A link cannot replace a file, so it takes a second name for an instant. All writers share
 	// that name, and it only ever holds a whole file. Its dot hides it from Ansible.
