@@ -13,6 +13,7 @@ import (
 	"nodeflight/internal/config"
 	"nodeflight/internal/render"
 	"nodeflight/internal/report"
+	"nodeflight/internal/timer"
 )
 
 var factsCommand = command{
@@ -20,21 +21,30 @@ var factsCommand = command{
 	summary: "print the report as an Ansible custom fact; exits 0 whatever the verdict",
 	examples: []example{
 		{"nodeflight facts --output /etc/ansible/facts.d/nodeflight.fact", "store the facts for ansible_local.nodeflight"},
-		{"ln -s /usr/bin/nodeflight /etc/ansible/facts.d/nodeflight.fact", "or gather them afresh in every play"},
+		{"ln -sf /usr/bin/nodeflight /etc/ansible/facts.d/nodeflight.fact", "or gather them afresh in every play"},
 	},
 	define: func(flags *pflag.FlagSet) action {
 		source := defineReportSource(flags)
 		output := &outputFlags{format: "json"}
 		flags.StringVarP(&output.path, "output", "o", "", "replace `FILE` in one step, in place of printing; never a program")
+		asTimer := flags.Bool("timer", false, "for nodeflight.service: leave live facts in place, write prometheus_file, and log a new verdict")
 		return func(ctx context.Context, _ []string) (checks.Verdict, error) {
+			stored := output.path != "" && output.path != "-"
+			if *asTimer && !stored {
+				return "", errors.New("--timer needs --output FILE")
+			}
 			var r *report.Report
 			settings, broken := source.settings()
 			if broken == nil {
-				r, broken = source.report(ctx, settings, output.path != "")
+				r, broken = source.report(ctx, settings, stored)
 			}
 			// Playbooks must not go on reading an old verdict, so even a broken config gives a fact.
 			if broken != nil {
 				r = report.Failure(broken)
+			}
+			if *asTimer {
+				run := timer.Run{FactFile: output.path, PrometheusFile: settings.PrometheusFile, StateFolder: timer.StateFolder, Log: timer.ToJournal}
+				return checks.Ready, errors.Join(broken, run.Publish(r))
 			}
 			return checks.Ready, errors.Join(broken, output.print(func(w io.Writer, _ render.Style) error { return render.JSON(w, r) }))
 		}

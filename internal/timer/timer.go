@@ -1,0 +1,79 @@
+// Package timer hands one report to all who follow a node between plays: Ansible, Prometheus and the journal.
+package timer
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"nodeflight/internal/render"
+	"nodeflight/internal/report"
+	"nodeflight/internal/textfile"
+)
+
+// StateFolder holds what one run must tell the next. packaging/forget removes it.
+const StateFolder = "/var/lib/nodeflight"
+
+// A Run says where one run of nodeflight.service leaves its report.
+type Run struct {
+	FactFile       string
+	PrometheusFile string // optional
+	StateFolder    string
+	Log            func(Entry) error
+}
+
+// Publish tries each place, whether or not another fails.
+func (run Run) Publish(r *report.Report) error {
+	return errors.Join(run.writeFact(r), run.writeMetrics(r), run.logChanges(r))
+}
+
+func (run Run) writeFact(r *report.Report) error {
+	err := writeReport(run.FactFile, "json", r)
+	if errors.Is(err, textfile.ErrProgram) {
+		// The operator chose live facts, unless this is a report that was marked executable by mistake.
+		if _, notAReport := report.Load(run.FactFile); notAReport != nil {
+			return nil //nolint:nilerr // that it is no report is the good case
+		}
+		return errors.New(run.FactFile + " is a report that is marked executable, which stops all fact gathering: chmod -x it")
+	}
+	return err
+}
+
+// writeMetrics also takes away the file of an earlier config, whose verdict would stay frozen.
+func (run Run) writeMetrics(r *report.Report) error {
+	earlier, current := run.recall("prometheus_file"), run.PrometheusFile
+	if r.Error != "" { // a broken config does not say where the file is
+		current = earlier
+	}
+	var errs []error
+	if current != earlier {
+		if err := os.Remove(earlier); !errors.Is(err, fs.ErrNotExist) {
+			errs = append(errs, err)
+		}
+		errs = append(errs, run.remember("prometheus_file", current))
+	}
+	if current != "" {
+		errs = append(errs, writeReport(current, "prometheus", r))
+	}
+	return errors.Join(errs...)
+}
+
+func writeReport(path, format string, r *report.Report) error {
+	var content bytes.Buffer
+	if err := render.Node(&content, format, r, render.Style{}); err != nil {
+		return err
+	}
+	return textfile.Write(path, content.Bytes())
+}
+
+// recall returns nothing where nothing can be read, which at worst repeats an entry in the journal.
+func (run Run) recall(name string) string {
+	content, _ := textfile.ReadRegular(filepath.Join(run.StateFolder, name), 64<<10)
+	return string(content)
+}
+
+func (run Run) remember(name, value string) error {
+	return textfile.Write(filepath.Join(run.StateFolder, name), []byte(value))
+}
