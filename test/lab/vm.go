@@ -128,13 +128,3 @@ func startVM(ctx context.Context, folder string, security Security, more ...stri
 	}
 	return &VM{qemu, scripts, bufio.NewReader(answers)}, qemu.Start()
 }
-
-// Reboot returns once the VM is up again, without the network that vm_boot.sh gave it.
-func (vm *VM) Reboot(t testing.TB) {
-	t.Helper()
-	// The agent dies without an answer, and the next boot gives one in its place.
-	vm.Must(t, `mkdir -p /etc/systemd/system/lab.service.d
-		printf '[Service]\nExecStartPre=sh -c "echo 0 . . >/dev/virtio-ports/lab"\n' >/etc/systemd/system/lab.service.d/answer.conf
-		systemctl reboot
-		sleep infinity`)
-}

@@ -1,0 +1,55 @@
+//go:build e2e
+
+package packages
+
+import (
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"nodeflight/test/lab"
+)
+
+func TestLintian(t *testing.T) {
+	t.Parallel()
+	must(t, `lintian --allow-root --pedantic --display-info --fail-on error,warning,info,pedantic "$@"`, built(t, "*.deb", 3)...)
+}
+
+func TestRpmlint(t *testing.T) {
+	t.Parallel()
+	must(t, `rpmlint --strict --config packaging/rpm/rpmlint.toml "$@"`, built(t, "*.rpm", 3)...)
+}
+
+func TestUnits(t *testing.T) {
+	t.Parallel()
+	root := unpacked(t)
+	out := lab.Node{Share: root}.Run(t, "cp -r usr / && systemd-analyze verify nodeflight.service nodeflight.timer")
+	if out.Code != 0 || out.Stdout+out.Stderr != "" {
+		t.Errorf("%+v", out)
+	}
+
+	score := regexp.MustCompile(`exposure level for \S+ (\S+)`).FindStringSubmatch(must(t, "systemd-analyze security --offline true systemd/nodeflight.service"))
+	if docs, _ := os.ReadFile(lab.Repo("docs", "packages.md")); !strings.Contains(string(docs), "exposure of "+score[1]) {
+		t.Errorf("docs/packages.md must give the exposure of %s", score[1])
+	}
+}
+
+func TestAlerts(t *testing.T) {
+	t.Parallel()
+	must(t, "promtool check rules packaging/alerts.yaml; promtool test rules test/packages/testdata/alerts.yaml")
+	// The rules and their test could agree on a name that the program does not print.
+	must(t, `metrics=$("$1" --format prometheus || true)
+		for name in $(grep -o 'nodeflight_[a-z_]*' packaging/alerts.yaml); do grep -q "^$name " <<<"$metrics"; done`, lab.Binary())
+}
+
+func TestTheConfigShowsEveryKey(t *testing.T) {
+	t.Parallel()
+	must(t, `"$1" facts --config packaging/config.yaml; "$1" facts --config <(sed -E 's/^#([a-z]|  )/\1/' packaging/config.yaml)`, lab.Binary())
+
+	complaint, _ := shell(`"$1" --config <(echo 'no such key: 1')`, lab.Binary())
+	_, keys, _ := strings.Cut(strings.TrimSuffix(complaint, ")"), "choose from ")
+	for key := range strings.SplitSeq(keys, ", ") {
+		must(t, `grep "^#$1:" packaging/config.yaml`, key)
+	}
+}

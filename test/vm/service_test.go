@@ -1,0 +1,61 @@
+//go:build e2e
+
+package vm
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"nodeflight/test/lab"
+)
+
+// drifting matches what changes between any two runs: times, and amounts that are free.
+var drifting = regexp.MustCompile(`"\w*(_at|free|available|uptime)\w*": .*|[\d.]+ ?[KMGT]i?B?\b`)
+
+// compareWithDirectRun shows that the service's sandbox hides nothing. enter leads into a container.
+func compareWithDirectRun(t *testing.T, vm *lab.VM, enter string) {
+	t.Helper()
+	vm.Must(t, enter+"sh -ec 'systemctl restart nodeflight; nodeflight facts --output /run/direct.fact'")
+	read := func(file string) []string {
+		return strings.Split(drifting.ReplaceAllString(vm.Must(t, enter+"cat "+file+" | jq ."), "…"), "\n")
+	}
+	if diff := cmp.Diff(read("/run/direct.fact"), read(factFile)); diff != "" {
+		t.Errorf("(-direct +service)\n%s", diff)
+	}
+}
+
+// The profiles look at capabilities, cgroups, devices and sysctls, which a sandbox changes most easily.
+func TestServiceSeesWhatRootSees(t *testing.T) {
+	t.Parallel()
+	vm := bootWithPackages(t, lab.AppArmor, dpkg)
+	const attach = "lxc-attach -n ct --clear-env --set-var HOME=/root -- "
+	vm.Must(t, `dpkg --install /srv/1.0.0.deb
+		cp /srv/1.0.0.deb /srv/ct/srv
+		unshare --mount sh -ec 'for m in proc run; do mount --rbind /$m /srv/ct/$m; done; chroot /srv/ct dpkg --install /srv/1.0.0.deb'
+		[[ ! -e /srv/ct/etc/ansible ]]
+		printf 'profile: k3s\nrole: server\nprobe: true\nrequire: {reach: 127.0.0.1:9}\n' | tee {,/srv/ct}/etc/nodeflight/config.yaml`)
+	compareWithDirectRun(t, vm, "")
+
+	// The container's first boot is also that of an image which was built without systemd.
+	vm.Must(t, "ct-config lxc.apparmor.profile=generated; lxc-start -n ct -f /run/ct.conf")
+	await(t, vm, "test -s /srv/ct"+factFile)
+	vm.Run(t, attach+"systemctl is-system-running --wait")
+	compareWithDirectRun(t, vm, attach)
+}
+
+func TestUpgradeRespectsADisabledTimer(t *testing.T) {
+	t.Parallel()
+	for _, m := range []manager{dpkg, rpm} {
+		vm := bootWithPackages(t, lab.AppArmor, m)
+		state := vm.Run(t, m.install+" /srv/1.0.0."+m.format+` >&2
+			systemctl disable --now nodeflight.timer
+			`+m.install+" /srv/1.1.0."+m.format+` >&2
+			nodeflight --version; systemctl is-enabled nodeflight.timer; systemctl is-active nodeflight.timer`)
+		if state.Stdout != "nodeflight 1.1.0\ndisabled\ninactive\n" {
+			t.Errorf("%s: %+v", m.format, state)
+		}
+	}
+}
