@@ -51,10 +51,9 @@ func RunFleet(peers []*Peer, needs *Needs) Results {
 }
 
 // formsCluster reports whether the nodes are to work together, which makes clones and skew failures.
-// A profile that extends a built-in one has its own name, but still needs its networks or kubelet's port.
+// A profile that extends a built-in one has its own name, but still needs kubelet's port.
 func formsCluster(n *Needs) bool {
-	return slices.Contains([]string{"kubespray", "k3s", "kubeadm"}, n.Profile) ||
-		n.Profile != "" && (len(n.CIDRs) > 0 || slices.Contains(n.Ports, "10250/tcp"))
+	return slices.Contains([]string{"kubespray", "k3s", "kubeadm"}, n.Profile) || n.Profile != "" && slices.Contains(n.Ports, "10250/tcp")
 }
 
 // maxListed keeps a message about thousands of hosts readable.

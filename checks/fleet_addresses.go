@@ -20,104 +20,114 @@ routers' MACs and the NAT adapters of VirtualBox and QEMU do not count.`,
 		Plain:  Fail,
 	},
 	compare: func(peers []*Peer, needs *Needs) Result {
-		type placed struct {
-			mac     string
-			network netip.Prefix
-		}
-		var near, apart []string
-		for _, g := range groupBy(peers, func(p *Peer) (keys []placed) {
-			for link, address := range p.ownAddresses {
-				if isUniqueMAC(link.MAC) {
-					keys = append(keys, placed{link.MAC, address.Masked()}, placed{mac: link.MAC})
-				}
+		found := clashes(peers, "the MAC", func(link *facts.Interface, _ netip.Prefix) string {
+			// Tunnels have none, or a shorter one.
+			if len(link.MAC) != len(noMAC) || link.MAC == noMAC {
+				return ""
 			}
-			return keys
-		}) {
-			switch line := g.key.mac; {
-			case len(g.peers) < 2:
-			case g.key.network.IsValid():
-				near = append(near, peerNames(g.peers)+" share the MAC "+line+" on "+g.key.network.String())
-			default:
-				apart = append(apart, peerNames(g.peers)+" share the MAC "+line+", on different networks")
-			}
+			return link.MAC
+		})
+		if !found.Status.IsFinding() {
+			return unlessUnread(Passed("no two nodes share a MAC"), peers, "network")
 		}
-		const fix = "# give all but one of them a new MAC in the hypervisor, or in the network configuration"
-		switch {
-		case len(near) > 0:
-			return Found("%s", Abridge(near, "; ")).WithFix(fix)
-		case len(apart) > 0 && (formsCluster(needs) || needs.fails("fleet_duplicate_mac")):
-			return Found("%s", Abridge(apart, "; ")).WithFix(fix)
-		case len(apart) > 0:
-			return Warned("%s", Abridge(apart, "; ")).WithFix(fix)
-		}
-		return unlessUnread(Passed("no two nodes share a MAC"), peers, "network")
+		return raisedIfNeeded(found, "fleet_duplicate_mac", needs).
+			WithFix("# give all but one of them a new MAC in the hypervisor, or in the network configuration")
 	},
 }
+
+const noMAC = "00:00:00:00:00:00"
 
 var fleetDuplicateAddress = fleetCheck{
 	Check: Check{
 		ID:      "fleet_duplicate_address",
 		Summary: "no two nodes have the same IP address",
 		Doc: `Clones of a template with a static address answer for each other. Addresses that are local or shared by design
-do not count: those on loopback, dummy links and container bridges such as docker0, link-local ones, the NAT
-address of VirtualBox and QEMU, and a virtual IP that each node holds beside an address of its own.`,
+do not count: those on loopback, dummy and tun links, that of a bridge for the node's own guests such as docker0,
+link-local ones, the NAT address of VirtualBox and QEMU, and a virtual IP (a /32 beside the link's own address).`,
 		Breaks: `tasks reach one node or the other by turns: "REMOTE HOST IDENTIFICATION HAS CHANGED"`,
 		Remedy: "Give each node its own address. If DHCP gave it, see fleet_duplicate_machine_id.",
 		Plain:  Fail,
 	},
-	compare: func(peers []*Peer, _ *Needs) Result {
-		var lines []string
-		for _, g := range groupBy(peers, func(p *Peer) (addresses []netip.Addr) {
-			for _, address := range p.ownAddresses {
-				addresses = append(addresses, address.Addr())
-			}
-			return addresses
-		}) {
-			if len(g.peers) > 1 {
-				lines = append(lines, peerNames(g.peers)+" share the address "+g.key.String())
-			}
-		}
-		if len(lines) == 0 {
+	compare: func(peers []*Peer, needs *Needs) Result {
+		found := clashes(peers, "the address", func(_ *facts.Interface, address netip.Prefix) string { return address.Addr().String() })
+		if !found.Status.IsFinding() {
 			return unlessUnread(Passed("no two nodes share an address"), peers, "network")
 		}
-		return Found("%s", Abridge(lines, "; ")).WithFix("# give all but one of them another address in the network configuration")
+		return raisedIfNeeded(found, "fleet_duplicate_address", needs).
+			WithFix("# give all but one of them another address in the network configuration")
 	},
 }
 
-// ownAddresses yields the addresses that stand for this node alone: of each live link, the first
-// in each network. What keepalived, kube-vip and their like add comes later, or is a single address.
+// clashes finds the values that several nodes have: a failure on one network, and else a warning.
+func clashes(peers []*Peer, what string, value func(*facts.Interface, netip.Prefix) string) Result {
+	type place struct {
+		value   string
+		network netip.Prefix // zero for anywhere
+	}
+	var near, apart []string
+	for _, g := range groupBy(peers, func(p *Peer) (places []place) {
+		for link, address := range p.ownAddresses {
+			if v := value(link, address); v != "" {
+				places = append(places, place{v, address.Masked()}, place{value: v})
+			}
+		}
+		return places
+	}) {
+		if len(g.peers) < 2 {
+			continue
+		}
+		if line := peerNames(g.peers) + " share " + what + " " + g.key.value; g.key.network.IsValid() {
+			near = append(near, line+" on "+g.key.network.String())
+		} else {
+			apart = append(apart, line+", on different networks")
+		}
+	}
+	switch {
+	case len(near) > 0:
+		return Found("%s", Abridge(near, "; "))
+	case len(apart) > 0:
+		return Warned("%s", Abridge(apart, "; "))
+	}
+	return Result{}
+}
+
+func raisedIfNeeded(r Result, id string, needs *Needs) Result {
+	if formsCluster(needs) || needs.fails(id) {
+		r.Status = Fail
+	}
+	return r
+}
+
+// ownAddresses yields the addresses by which other nodes would reach this one and no other.
 func (p *Peer) ownAddresses(yield func(*facts.Interface, netip.Prefix) bool) {
 	for i := range p.links {
 		link := &p.links[i]
-		if !link.Up || !link.Carrier || isPrivateLink(link) && link.Name != p.primary.Interface {
-			continue
-		}
-		for j, address := range link.Addresses {
-			virtual := slices.ContainsFunc(link.Addresses, func(other netip.Prefix) bool {
-				return address.IsSingleIP() && !other.IsSingleIP() && other.Addr().IsGlobalUnicast() && other.Addr().Is4() == address.Addr().Is4()
-			}) || slices.ContainsFunc(link.Addresses[:j], func(earlier netip.Prefix) bool {
-				return earlier.Addr().Is4() && (earlier.Contains(address.Addr()) || address.IsSingleIP() && address.Addr().Is4())
-			})
-			if address.Addr().IsGlobalUnicast() && !virtual && !isUserNAT(address.Addr()) && !yield(link, address) {
+		for _, address := range link.Addresses {
+			isPrimary := address.Addr().String() == p.primary.Address
+			counts := link.Up && link.Carrier && address.Addr().IsGlobalUnicast() && !isUserNAT(address.Addr()) &&
+				(isPrimary || !isSharedByDesign(link, address))
+			if counts && !yield(link, address) {
 				return
 			}
 		}
 	}
 }
 
-func isPrivateLink(link *facts.Interface) bool {
-	return link.Kind == "dummy" || isVirtualRouter(link.MAC)
+func isSharedByDesign(link *facts.Interface, address netip.Prefix) bool {
+	switch {
+	case link.Kind == "dummy", link.Kind == "tuntap", strings.HasPrefix(link.MAC, "00:00:5e:00:0"): // the last is VRRP's
+		return true
+	case link.Kind == "bridge" && address.Addr() == address.Masked().Addr().Next(): // the gateway of its own guests
+		return true
+	}
+	// keepalived and kube-vip add a single address beside the link's own.
+	return address.IsSingleIP() && slices.ContainsFunc(link.Addresses, func(other netip.Prefix) bool {
+		return other != address && other.Addr().IsGlobalUnicast() && other.Addr().Is4() == address.Addr().Is4()
+	})
 }
 
-// isUserNAT knows the private network that VirtualBox and QEMU give to every guest.
+// isUserNAT knows the private networks that VirtualBox and QEMU give to every guest.
 func isUserNAT(address netip.Addr) bool {
-	return address == netip.AddrFrom4([4]byte{10, 0, 2, 15}) || strings.HasPrefix(address.String(), "fec0:") ||
-		strings.HasPrefix(address.String(), "fd17:625c:f037:")
-}
-
-func isVirtualRouter(mac string) bool { return strings.HasPrefix(mac, "00:00:5e:00:0") }
-
-// isUniqueMAC is false for tunnels, which have none or a shorter one.
-func isUniqueMAC(mac string) bool {
-	return len(mac) == len("00:00:00:00:00:00") && mac != "00:00:00:00:00:00" && !isVirtualRouter(mac)
+	text := address.String()
+	return text == "10.0.2.15" || strings.HasPrefix(text, "fec0:") || strings.HasPrefix(text, "fd17:625c:f037:") || strings.HasPrefix(text, "fd00::a00:27ff:")
 }

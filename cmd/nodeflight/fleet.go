@@ -6,10 +6,7 @@ import (
 	"errors"
 	"io"
 	"os"
-	"os/signal"
 	"runtime/debug"
-	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -18,7 +15,6 @@ import (
 	"nodeflight/internal/config"
 	"nodeflight/internal/fleet"
 	"nodeflight/internal/render"
-	"nodeflight/internal/ssh"
 	"nodeflight/internal/textfile"
 )
 
@@ -127,10 +123,9 @@ func (f *fleetFlags) validate() error {
 	return nil
 }
 
-// survey lets the engine clean up after Ctrl-C.
 func (f *fleetFlags) survey(ctx context.Context) (*fleet.Survey, error) {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
+	ctx, release := holdSignals(ctx)
+	defer release()
 	engine := surveyOverSSH
 	if f.inventory.chosen() {
 		engine = f.inventory.survey
@@ -140,30 +135,4 @@ func (f *fleetFlags) survey(ctx context.Context) (*fleet.Survey, error) {
 		return nil, errors.New("interrupted")
 	}
 	return survey, err
-}
-
-func surveyOverSSH(ctx context.Context, run *fleetRun) (*fleet.Survey, error) {
-	engine := ssh.Engine{
-		Needs: run.settings.Needs(), Config: run.sshConfig, Become: run.become, Forks: run.forks, Timeout: run.timeout, Wait: run.wait,
-		Progress: func(done, total int, waiting string) {
-			if waiting != "" {
-				waiting = "; waiting for " + waiting
-			}
-			run.progress.Show("checked %d of %d hosts%s", done, total, waiting)
-		},
-	}
-	return engine.Survey(ctx, run.args)
-}
-
-// agentCommand is what fleet runs on each host. Help does not list it.
-var agentCommand = command{
-	name:    ssh.AgentCommand,
-	args:    "REQUEST",
-	maxArgs: 1,
-	summary: "answer the controller of a fleet",
-	define: func(*pflag.FlagSet) action {
-		return func(ctx context.Context, args []string) (checks.Verdict, error) {
-			return checks.Ready, ssh.Serve(ctx, strings.Join(args, ""), os.Stdin, os.Stdout)
-		}
-	},
 }

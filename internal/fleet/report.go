@@ -65,7 +65,9 @@ func conclude(nodes []*Node, forecast Forecast, needs *checks.Needs) *Report {
 
 	r.Nodes = nodes
 	r.Verdict = r.decide()
-	r.OK = r.Verdict == checks.Ready
+	if r.OK = r.Verdict == checks.Ready; !r.OK && len(r.Summary) == 0 {
+		r.Summary = []string{"no host was checked"}
+	}
 	return r
 }
 

@@ -22,6 +22,7 @@ func (o obstacle) Error() string { return o.detail }
 var (
 	// errOutOfTurn is most often the shell's farewell, after something that it ran has failed.
 	errOutOfTurn = errors.New("the node answered out of turn")
+	errEnded     = errors.New("the shell ended without a report")
 	errSudo      = errors.New("sudo did not start the program")
 )
 

@@ -77,9 +77,9 @@ find_place() {
 # copy fills $program, or sets $refusal.
 copy() {
 	refusal='is full or not writable'
-	{ mkdir -m 700 "$folder" && true >"$program" && chmod 700 "$program"; } 2>/dev/null || return
-	refusal='can be changed by other users'
-	private "$program" || return
+	mkdir -m 700 "$folder" 2>/dev/null || return
+	private "$folder" || { refusal='can be changed by other users' && return 1; }
+	{ true >"$program" && chmod 700 "$program"; } 2>/dev/null || return
 	refusal='is mounted noexec'
 	[ -x "$program" ] || return
 	say send

@@ -79,12 +79,12 @@ func (s *session) listen() {
 	s.flooded = s.noise.seen > maxNoise || errors.Is(lines.Err(), bufio.ErrTooLong)
 }
 
-// next returns io.EOF when no message can follow, and os.ErrDeadlineExceeded when none came in time.
+// next returns errEnded when no message can follow, and os.ErrDeadlineExceeded when none came in time.
 func (s *session) next(ctx context.Context) (message, error) {
 	select {
 	case m, open := <-s.messages:
 		if !open {
-			return m, io.EOF
+			return m, errEnded
 		}
 		s.answered = true
 		return m, nil
@@ -100,7 +100,9 @@ func (s *session) send(ctx context.Context, content []byte) error {
 	defer context.AfterFunc(ctx, func() { s.in.Close() })()
 	for part := range slices.Chunk(content, 256<<10) {
 		_ = s.in.SetWriteDeadline(time.Now().Add(s.timeout)) // Write reports a closed pipe too
-		if _, err := s.in.Write(part); err != nil {
+		if _, err := s.in.Write(part); errors.Is(err, syscall.EPIPE) {
+			return nil // what the node said last tells why
+		} else if err != nil {
 			return err
 		}
 	}

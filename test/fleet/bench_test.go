@@ -1,0 +1,99 @@
+//go:build bench
+
+package fleet
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"nodeflight/test/lab"
+)
+
+func plainFleet(t *testing.T, size int) *lab.Fleet {
+	hosts := make([]lab.Host, size)
+	for i := range hosts {
+		hosts[i].Name = fmt.Sprint("node", i)
+	}
+	return lab.StartFleet(t, hosts...)
+}
+
+// fastest times a command that must succeed.
+func fastest(t *testing.T, rounds int, run func() lab.Output) time.Duration {
+	t.Helper()
+	best := time.Hour
+	for range rounds {
+		start := time.Now()
+		if out := run(); out.Code != 0 {
+			t.Fatalf("exit %d\n%.2000s\n%s", out.Code, out.Stdout, out.Stderr)
+		}
+		best = min(best, time.Since(start))
+	}
+	return best.Round(time.Millisecond)
+}
+
+func TestBenchAgainstAnsible(t *testing.T) {
+	f := plainFleet(t, 20)
+	ours := fastest(t, 3, func() lab.Output { return f.Nodeflight(t, append(f.Names, "--forks=20")...) })
+	theirs := fastest(t, 2, func() lab.Output {
+		// A new home each time, so that Ansible too starts without open connections.
+		return f.Run(t, []string{"HOME=" + t.TempDir(), "ANSIBLE_SSH_CONTROL_PATH_DIR=" + t.TempDir()}, "ansible", "all", "-m", "setup",
+			"--forks=20", "-i", strings.Join(f.Names, ","), "--ssh-common-args=-F "+f.SSHConfig)
+	})
+	t.Logf("20 hosts, 20 forks: fleet %s, ansible -m setup %s: %.1fx faster (goal 3x)", ours, theirs, theirs.Seconds()/ours.Seconds())
+}
+
+func TestBench200Hosts(t *testing.T) {
+	f := plainFleet(t, 200)
+	few := fastest(t, 2, func() lab.Output { return f.Nodeflight(t, f.Names[:20]...) })
+	many := fastest(t, 1, func() lab.Output { return f.Nodeflight(t, f.Names...) })
+	t.Logf("20 hosts %s, 200 hosts %s: %.1fx the time for 10x the hosts", few, many, many.Seconds()/few.Seconds())
+}
+
+// savedFleet copies a real report, with a name, ids and an address for each copy. Every tenth has no route.
+func savedFleet(t *testing.T, size int) (folder string) {
+	folder = t.TempDir()
+	var samples [2]string
+	for i, setup := range []string{"", "ip route del default"} {
+		samples[i] = lab.Node{Setup: setup + "\necho MACHINE >/etc/machine-id; ip link set eth0 address 02:aa:aa:aa:aa:aa"}.
+			Run(t, "nodeflight facts --profile kubespray --role server").Stdout
+		if !json.Valid([]byte(samples[i])) {
+			t.Fatal(samples[i])
+		}
+	}
+	for i := range size {
+		name := fmt.Sprint("node", i)
+		report := strings.NewReplacer("node1", name, "MACHINE", fmt.Sprintf("%032x", i), "192.0.2.10", fmt.Sprintf("10.1.%d.%d", i/250, i%250+1),
+			"aa:aa\"", fmt.Sprintf("%02x:%02x\"", i>>8, i&0xff)).Replace(samples[i%10/9])
+		if err := os.WriteFile(filepath.Join(folder, name+".json"), []byte(report), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	t.Logf("%d reports of %d KB", size, len(samples[0])>>10)
+	return folder
+}
+
+func TestBenchSavedReports(t *testing.T) {
+	few, many := savedFleet(t, 1000), savedFleet(t, 10_000)
+	for _, format := range []string{"text", "json", "junit", "prometheus", "terraform"} {
+		measure := func(folder string) (seconds float64, peakMB int64) {
+			cmd, start := exec.Command(lab.Binary(), "fleet", "--from", folder, "--format", format), time.Now()
+			if err := cmd.Run(); err != nil && cmd.ProcessState.ExitCode() != 1 {
+				t.Fatal(err)
+			}
+			return time.Since(start).Seconds(), cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10
+		}
+		short, _ := measure(few)
+		long, peak := measure(many)
+		t.Logf("--from, %-10s 10,000 reports in %.1f s, %.1fx the time of 1,000; %d MB (goal 256)", format, long, long/short, peak)
+		if peak > 256 {
+			t.Errorf("%s takes %d MB", format, peak)
+		}
+	}
+}
