@@ -13,6 +13,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	collection "nodeflight/packaging/ansible"
 )
 
@@ -67,7 +69,10 @@ func (a *Ansible) Command(ctx context.Context, args ...string) *exec.Cmd {
 		args = append(args, "--limit="+a.Limit)
 	}
 	cmd := a.bare(ctx, append(args, a.Args...)...)
-	cmd.Stdin = os.Stdin
+	// A password may come through standard input, but Ansible refuses to start with one that does not block.
+	if flags, err := unix.FcntlInt(0, unix.F_GETFL, 0); err == nil && flags&unix.O_NONBLOCK == 0 {
+		cmd.Stdin = os.Stdin
+	}
 	return cmd
 }
 

@@ -3,19 +3,13 @@ package inventory
 import (
 	"fmt"
 	"net/netip"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"nodeflight/checks"
 	"nodeflight/facts"
 	"nodeflight/internal/config"
 	"nodeflight/internal/fleet"
 )
-
-// standIn takes the place of a vaulted value.
-const standIn = "VAULTED"
 
 // conceal takes the vaulted values out of all that will be printed or saved. What a node
 // has of its own, such as its addresses, stays among its facts, whatever a vault says too.
@@ -62,9 +56,7 @@ func (r *run) concealNeeds(m member, host *fleet.Host) {
 			case len(lost) > 0:
 				r.flaw(m, fmt.Sprintf("%s is vaulted, and its value fails %s", name, lost[0].ID), lost[0].Status == checks.Fail)
 			}
-			if host.Needs = rest.Needs; host.Report != nil && key == "ct" {
-				host.Report.Proxmox.Containers = slices.DeleteFunc(host.Report.Proxmox.Containers, func(c facts.ProxmoxContainer) bool { return strconv.Itoa(c.ID) == word })
-			}
+			host.Needs = rest.Needs
 		}
 	}
 	needs := &host.Needs
@@ -96,6 +88,14 @@ func concealAnswers(unmet secrets, f *facts.Facts, needs *checks.Needs) {
 	for i := range f.Commands {
 		f.Commands[i].Name = unmet.mask(f.Commands[i].Name)
 	}
+	for i := range f.Modules {
+		f.Modules[i].Name, f.Modules[i].Blocked = unmet.mask(f.Modules[i].Name), unmet.mask(f.Modules[i].Blocked)
+	}
+	for i := range f.Probes {
+		f.Probes[i].Target, f.Probes[i].Error = unmet.mask(f.Probes[i].Target), unmet.mask(f.Probes[i].Error)
+	}
+	f.Overlaps.Found = slices.DeleteFunc(f.Overlaps.Found, func(o facts.Overlap) bool { return !slices.Contains(needs.CIDRs, o.CIDR) })
+	f.Proxmox.Containers = slices.DeleteFunc(f.Proxmox.Containers, func(c facts.ProxmoxContainer) bool { return !slices.Contains(needs.Containers, c.ID) })
 }
 
 func concealUser(hidden secrets, host *fleet.Host) {
@@ -106,35 +106,4 @@ func concealUser(hidden secrets, host *fleet.Host) {
 	for _, text := range []*string{&host.Report.Query.User, &login.User, &login.Home, &login.Nearest, &login.Disk.Path, &login.Unread} {
 		*text = hidden.mask(*text)
 	}
-}
-
-type secrets []string
-
-// splitWords also takes ssh's arguments apart, since its errors name the jump host alone.
-func splitWords(values []string) []string {
-	words := strings.FieldsFunc(strings.Join(values, " "), func(c rune) bool { return strings.ContainsRune(" \t\n,=@'\"", c) })
-	return slices.DeleteFunc(words, func(word string) bool { return strings.HasPrefix(word, "-") })
-}
-
-// mask replaces whole words, in any letter case.
-func (s secrets) mask(text string) string {
-	// The longest first, so that no part of one is left because it holds another.
-	for _, secret := range slices.SortedFunc(slices.Values(s), func(a, b string) int { return len(b) - len(a) }) {
-		if secret == "" || !strings.Contains(strings.ToLower(text), strings.ToLower(secret)) {
-			continue
-		}
-		pattern := regexp.QuoteMeta(strings.ToValidUTF8(secret, "\uFFFD"))
-		if isWordByte(secret[0]) {
-			pattern = `\b` + pattern
-		}
-		if isWordByte(secret[len(secret)-1]) {
-			pattern += `\b`
-		}
-		text = regexp.MustCompile("(?i)"+pattern).ReplaceAllLiteralString(text, standIn)
-	}
-	return text
-}
-
-func isWordByte(b byte) bool {
-	return b == '_' || '0' <= b && b <= '9' || 'a' <= b|0x20 && b|0x20 <= 'z'
 }

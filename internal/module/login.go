@@ -4,6 +4,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"nodeflight/checks"
@@ -15,6 +16,7 @@ import (
 // defaults, and would raise false alarms where the operator has chosen otherwise.
 type Login struct {
 	User      string `json:"user"` // before become
+	UID       string `json:"uid"`
 	RemoteTmp string `json:"remote_tmp"`
 	Python    string `json:"python"` // a path, or a mode of discovery
 }
@@ -25,10 +27,13 @@ func (l Login) fixesPython() bool {
 
 // widen asks for the facts that Settle needs.
 func (l Login) widen(needs checks.Needs) checks.Needs {
-	if needs.User == "" && l.User != "root" && os.Geteuid() == 0 {
+	me := os.Geteuid()
+	// For a become_user other than root, Ansible works in /tmp.
+	unprivileged := me != 0 && l.UID != "" && l.UID != strconv.Itoa(me)
+	if needs.User == "" && !unprivileged {
 		needs.User = l.User
 	}
-	if l.RemoteTmp != "" && !strings.HasSuffix(path.Clean(l.RemoteTmp), "/.ansible/tmp") {
+	if unprivileged || l.RemoteTmp != "" && !strings.HasSuffix(path.Clean(l.RemoteTmp), "/.ansible/tmp") {
 		ignore(&needs, "tmp_writable")
 	}
 	// A playbook that installs Python may well name the place where it will be.

@@ -25,8 +25,8 @@ ARCHES = {"x86_64": "amd64", "aarch64": "arm64", "arm64": "arm64", "armv7l": "ar
 # It passes through the login shell, so it is sent as one line, with no "!" for tcsh and no backslash for fish.
 PREPARE = """
 PATH=$PATH:/usr/bin:/bin; umask 077; echo;
-echo "nodeflight:cpu $(uname -m)"; echo "nodeflight:user $(id -un 2>/dev/null)";
-for file in /usr/bin/nodeflight /usr/local/bin/nodeflight; do
+echo "nodeflight:cpu $(uname -m)"; echo "nodeflight:user $(id -un 2>/dev/null)"; echo "nodeflight:uid $(id -u)";
+for file in /usr/bin/nodeflight /usr/local/bin/nodeflight /opt/bin/nodeflight; do
   [ -x $file ] && echo "nodeflight:$(sha256sum $file 2>/dev/null)";
 done;
 for parent in /tmp /var/tmp /dev/shm "$XDG_RUNTIME_DIR" "$HOME" /run; do
@@ -64,7 +64,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             binary = binaries.get(ARCHES.get(node["cpu"], ""))
             if binary is None:
                 raise AnsibleActionFail(f"no nodeflight binary for the CPU {node['cpu']}")
-            options = dict(options, _ansible_version=ansible_version, _nodeflight_login=self._login(node["user"], task_vars))
+            options = dict(options, _ansible_version=ansible_version, _nodeflight_login=self._login(node, task_vars))
             return self._execute(folder, binary, node.get(hashlib.sha256(Path(binary).read_bytes()).hexdigest()), options)
         finally:
             self.clean_up(folder)
@@ -74,7 +74,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             self._low_level_execute_command(f"rm -rf {shlex.quote(folder)}", sudoable=False)
 
     def _prepare(self, size: int) -> dict[str, str]:
-        """Returns the node's cpu, user and folder, and its installed binaries by their hashes."""
+        """Returns the node's cpu, user, uid and folder, and its installed binaries by their hashes."""
         script = " ".join(PREPARE.split()).replace("MEGABYTES", str(size // 2**20 + 1))
         answer = self._low_level_execute_command(script, sudoable=False)
         node = dict(re.findall(r"^nodeflight:(\w+) +(.*?)\r?$", answer["stdout"], re.MULTILINE))
@@ -84,9 +84,9 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             raise AnsibleActionFail("no place to run from: /tmp, /var/tmp, /dev/shm and the home folder are full, read-only or noexec")
         return node
 
-    def _login(self, user: str, task_vars: dict[str, Any]) -> dict[str, str]:
+    def _login(self, node: dict[str, str], task_vars: dict[str, Any]) -> dict[str, str]:
         """Says how Ansible's other modules will run on this node."""
-        login = {"user": user, "remote_tmp": str(self._connection._shell.get_option("remote_tmp"))}
+        login = {"user": node["user"], "uid": node["uid"], "remote_tmp": str(self._connection._shell.get_option("remote_tmp"))}
         with contextlib.suppress(AnsibleError):  # it may be made of facts that are not gathered yet
             python = task_vars.get("ansible_python_interpreter") or getattr(constants, "INTERPRETER_PYTHON", "")
             login["python"] = str(self._templar.template(python))

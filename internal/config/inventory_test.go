@@ -1,0 +1,50 @@
+package config
+
+import (
+	"fmt"
+	"testing"
+)
+
+func TestNeedsOfAnInventorysHost(t *testing.T) {
+	profile, err := parseProfile("own", []byte(`
+require: {cidr: 10.42.0.0/16}
+roles: {server: {require: {port: 6443}}}
+groups: {master: server, node: agent, pve: hypervisor}
+variables:
+  iface: interface
+  other_iface: {need: interface, replaces: iface}
+  ids: ct
+  pods: {need: cidr, replaces: 10.42.0.0/16}`), 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	type values = map[string][]string
+	common := values{"iface": {"eth0"}, "ids": {"200", "201"}}
+	for name, c := range map[string]struct {
+		flags  Settings
+		host   Member
+		groups []string // of the other hosts
+		want   string   // role, interfaces, networks, ports, containers, invalid variables
+	}{
+		"a server that is also a worker":  {host: Member{[]string{"node", "master"}, common}, want: "server [eth0] [10.42.0.0/16] [6443/tcp] [] []"},
+		"a hypervisor":                    {host: Member{[]string{"pve"}, common}, want: "hypervisor [] [] [] [200 201] []"},
+		"a hypervisor that is a node too": {host: Member{[]string{"pve", "node"}, common}, want: "agent [eth0] [10.42.0.0/16] [] [200 201] []"},
+		"outside the cluster":             {host: Member{[]string{"bastion"}, common}, groups: []string{"node"}, want: " [] [] [] [] []"},
+		"an inventory with other groups":  {host: Member{[]string{"web"}, common}, want: " [eth0] [10.42.0.0/16] [] [] []"},
+		"a role from the flags":           {flags: Settings{Role: "server"}, host: Member{Groups: []string{"node"}}, want: "server [] [10.42.0.0/16] [6443/tcp] [] []"},
+		"dual stack":                      {host: Member{Values: values{"pods": {"10.1.0.0/16, fd00::/56"}}}, want: " [] [10.1.0.0/16 fd00::/56] [] [] []"},
+		"known only at run time":          {host: Member{Values: values{"pods": nil}}, want: " [] [] [] [] []"},
+		"one variable replaces another":   {host: Member{Values: values{"iface": {"eth0"}, "other_iface": {"ens18"}}}, want: " [ens18] [10.42.0.0/16] [] [] []"},
+		"a bad value":                     {host: Member{[]string{"pve"}, values{"ids": {"7", "200"}}}, want: "hypervisor [] [] [] [200] [ids]"},
+		"a flag is not replaced": {
+			flags: Settings{Require: []Requirement{{"cidr", "10.42.0.0/16"}}}, host: Member{Values: values{"pods": {"10.1.0.0/16"}}},
+			want: " [] [10.1.0.0/16 10.42.0.0/16] [] [] []",
+		},
+	} {
+		c.flags.Profile = profile
+		n, invalid := c.flags.NeedsOf(c.host, append(c.groups, c.host.Groups...))
+		if got := n.Role + " " + fmt.Sprint(n.Interfaces, n.CIDRs, n.Ports, n.Containers, invalid); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}

@@ -1,0 +1,115 @@
+//go:build e2e
+
+package inventory
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"nodeflight/test/lab"
+)
+
+// findings leaves out the messages, which hold free space and other figures of the moment.
+func findings(r fleetReport) map[string]string {
+	all := map[string]string{"verdict": r.Verdict}
+	for id, result := range r.Checks {
+		if strings.HasPrefix(id, "fleet_") {
+			all[id] = result.Status
+		}
+	}
+	for name, node := range r.Nodes {
+		all[name] = strings.Join([]string{node.Verdict, node.Fleet.Cause, node.Needs.User}, "/")
+		for id, result := range node.Checks {
+			all[name+" "+id] = result.Status
+		}
+	}
+	return all
+}
+
+func TestBothEnginesGiveTheSameFindings(t *testing.T) {
+	t.Parallel()
+	fleet := lab.StartFleet(t, lab.AwkwardHosts()...)
+	for version, flags := range map[string]string{"2.14": "--become", "2.20": ""} {
+		t.Run(version, func(t *testing.T) {
+			p := newProject(t, fleet, version, map[string]string{"hosts": strings.Join(fleet.Names, "\n")})
+			flags += " --timeout 2m "
+			byAnsible := p.survey(flags + "-i hosts --forks 6")
+			bySSH := p.survey(flags + "--ansible-version " + version + " -F " + fleet.SSHConfig + " " + strings.Join(fleet.Names, " "))
+			if diff := cmp.Diff(findings(bySSH), findings(byAnsible)); diff != "" {
+				t.Errorf("-ssh +ansible:\n%s", diff)
+			}
+
+			expect(t, byAnsible.Nodes["noroute"].Report, "net_default_route", "fail")
+			expect(t, byAnsible.Nodes["nopython"].Report, "python_missing", "fail")
+			expect(t, byAnsible.Report, "fleet_duplicate_machine_id", "warn", "clone1, clone2")
+			expect(t, byAnsible.Report, "fleet_unreachable", "unknown", "1 of 12", "down: the connection is refused")
+			for _, name := range slices.Sorted(maps.Keys(byAnsible.Nodes)) {
+				if got := byAnsible.Nodes[name]; name != "down" && got.UID != bySSH.Nodes[name].UID {
+					t.Errorf("%s was checked as uid %d, and over SSH as %d", name, got.UID, bySSH.Nodes[name].UID)
+				}
+			}
+		})
+	}
+	expectNoLeftovers(t, fleet, "healthy", "nopython", "tcsh", "fish", "noisy", "noexec", "fulltmp", "sudo")
+}
+
+func TestHostsThatCannotBeChecked(t *testing.T) {
+	t.Parallel()
+	fleet := lab.StartFleet(t,
+		lab.Host{Name: "healthy"},
+		lab.Host{Name: "nosudo", User: "deploy"},
+		lab.Host{Name: "stranger", User: "nobody-here"},
+		lab.Host{Name: "newkey", SSH: "UserKnownHostsFile /dev/null"},
+		lab.Host{Name: "riscv", Setup: `printf '#!/bin/sh\necho riscv64\n' >/usr/local/bin/uname; chmod +x /usr/local/bin/uname`},
+		lab.Host{Name: "noplace", User: "deploy", Setup: "for d in /tmp /var/tmp /dev/shm /home; do mount -o remount,noexec $d; done"},
+		lab.Host{Name: "hangs", Setup: "echo 'sleep 600' >/root/.bashrc"},
+	)
+	p := newProject(t, fleet, "2.17", map[string]string{"hosts": strings.Join(fleet.Names, "\n")})
+	r := p.survey("-i hosts --become --forks 7 --timeout 15s")
+	want := map[string]string{"healthy": "", "nosudo": "sudo", "stranger": "login", "newkey": "host_key", "riscv": "no_binary", "noplace": "no_place", "hangs": "timeout"}
+	for name, cause := range want {
+		if got := r.Nodes[name]; got.Fleet.Cause != cause || got.OK != (cause == "") {
+			t.Errorf("%s: ok %t with cause %q (%s), want %q", name, got.OK, got.Fleet.Cause, got.Fleet.Detail, cause)
+		}
+	}
+	if r.Verdict != "unknown" {
+		t.Errorf("the verdict is %s", r.Verdict)
+	}
+	expectNoLeftovers(t, fleet, "nosudo", "riscv", "noplace")
+}
+
+func TestWaitsForAHostThatStillBoots(t *testing.T) {
+	t.Parallel()
+	fleet := lab.StartFleet(t, lab.Host{Name: "booting", Setup: `touch /run/no-sshd
+		(until [ -e /run/lab/tried ]; do sleep 0.1; done; /usr/sbin/sshd) &`})
+	p := newProject(t, fleet, "2.20", map[string]string{
+		"hosts":  "booting ansible_ssh_executable=./ssh.sh",
+		"ssh.sh": "#!/bin/sh\nssh \"$@\" && exit; code=$?; [ $code != 255 ] || touch " + fleet.Dir + "/tried; exit $code",
+	})
+	if r := p.survey("-i hosts --wait 2m"); !r.OK {
+		t.Errorf("not ready: %+v", r.Nodes["booting"].Fleet)
+	}
+}
+
+func TestInterruptLeavesNothingBehind(t *testing.T) {
+	t.Parallel()
+	fleet := lab.StartFleet(t, lab.Host{Name: "noroute", Setup: "ip route del default"})
+	for _, version := range []string{"2.14", "2.20"} {
+		p := newProject(t, fleet, version, map[string]string{"hosts": "noroute"})
+		// Job control gives it a process group, all of which gets the signal, as from a terminal.
+		out := p.sh(`set -m; nodeflight fleet -i hosts --wait 4m &
+			until ! kill -0 $! || ssh -F ` + fleet.SSHConfig + ` noroute pgrep -x nodeflight; do sleep 0.3; done
+			kill -INT -- -$!; wait $!; echo "exit $?"; ls "$TMPDIR"`)
+		if mention(t, out.Stdout+out.Stderr, "exit 2", "interrupted"); strings.Contains(out.Stdout, "nodeflight-") {
+			t.Errorf("left on the controller: %s", out.Stdout)
+		}
+		expectNoLeftovers(t, fleet, "noroute")
+		if running := fleet.On(t, "noroute", "pgrep -x nodeflight || true"); running != "" {
+			t.Errorf("with Ansible %s it still runs on the node", version)
+		}
+	}
+}
