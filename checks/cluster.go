@@ -101,12 +101,3 @@ func (r Result) mended(here bool) Result {
 	}
 	return r
 }
-
-// andMore keeps a message short.
-func andMore(items []string, separator string) string {
-	const most = 6
-	if len(items) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], separator), len(items)-most)
-	}
-	return strings.Join(items, separator)
-}

@@ -34,16 +34,12 @@ An upgrade that removed the running kernel's folder leaves every module absent u
 				groups = groupModule(groups, m)
 			}
 		}
-		if len(groups) == 0 {
-			return Passed("%s can be used", andMore(needs.Modules, ", "))
-		}
-		var problems []string
-		r := Found("")
+		var found tally
 		for _, group := range groups {
 			problem, fix := group.explain(f)
-			problems, r = append(problems, andMore(group.names, ", ")+": "+problem), r.WithFix("%s", fix)
+			found.add(Found("%s: %s", brief(group.names, ", "), problem).WithFix("%s", fix))
 		}
-		r.Message = andMore(problems, "; ")
+		r := found.or(Passed("%s can be used", brief(needs.Modules, ", ")))
 		return r.mended(slices.Contains(needs.Mends, mendsExtraModules) && f.OS.Family == facts.RedHat &&
 			len(groups) == 1 && groups[0].State == facts.ModuleAbsent && slices.Contains(groups[0].names, "br_netfilter"))
 	},

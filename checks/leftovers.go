@@ -45,10 +45,10 @@ func clearAway(f *facts.Facts, needs *Needs, paths, owners []string) Result {
 	running := slices.DeleteFunc(slices.Clone(f.Installed.Running), func(name string) bool { return !slices.Contains(owners, name) })
 	if len(running) > 0 {
 		// Never a command to paste: this cluster may be someone's production.
-		return Found("a cluster of %s is running here: %s", running[0], andMore(paths, ", ")).
+		return Found("a cluster of %s is running here: %s", running[0], brief(paths, ", ")).
 			WithFix("# if this is the right node, remove that cluster first, with all its data: %s", uninstaller(running[0]))
 	}
-	r := Found("an earlier cluster left %s", andMore(paths, ", "))
+	r := Found("an earlier cluster left %s", brief(paths, ", "))
 	if slices.Contains(owners, needs.Installer) {
 		r = r.WithFix("# if it is this same cluster, start its service instead, or use --ignore cluster_leftovers")
 	}
@@ -61,6 +61,8 @@ func uninstaller(installer string) Shell {
 		return "Kubespray's reset.yml"
 	case "kubeadm", "k0s":
 		return Shellf("%s reset", installer)
+	case facts.TraceEtcd:
+		return "stop etcd, and empty /var/lib/etcd"
 	case "microk8s":
 		return "snap remove microk8s"
 	}
@@ -70,7 +72,7 @@ func uninstaller(installer string) Shell {
 // isOwn reports whether the playbook's installer is this one, or runs it underneath.
 func isOwn(needs *Needs, owner string) bool {
 	return slices.ContainsFunc(facts.Installers, func(i facts.Installer) bool {
-		return i.Name == needs.Installer && (owner == i.Name || owner == i.Uses)
+		return i.Name == needs.Installer && (owner == i.Name || slices.Contains(i.Uses, owner))
 	})
 }
 

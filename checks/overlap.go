@@ -27,21 +27,28 @@ A node with more than 400 routes is asked for the route to 256 even steps of eac
 			return !slices.Contains(needs.CIDRs, o.CIDR) || live && (o.Route || o.Internal)
 		})
 		narrow := slices.DeleteFunc(slices.Clone(overlaps), facts.Overlap.Wider)
-		switch unsure := maybeOwnCluster(f, needs); {
-		case len(narrow) > 0 && unsure != "":
+		if unsure := maybeOwnCluster(f, needs); len(narrow) > 0 && unsure != "" {
 			return Unread("%s, perhaps of this same cluster: %s", describeOverlap(narrow[0]), unsure)
-		case len(narrow) > 0 && live: // it has been running so
-			return explainOverlaps(Warned(""), narrow)
-		case len(narrow) > 0:
-			return explainOverlaps(Found(""), narrow)
-		case len(overlaps) > 0:
-			return explainOverlaps(Noted(""), overlaps)
-		case live:
-			return Passed("only this same cluster uses %s", joinCIDRs(needs.CIDRs))
-		case f.Overlaps.Sampled:
-			return Passed("no address lies in %s, nor any route that was sampled", joinCIDRs(needs.CIDRs))
+		} else if len(narrow) > 0 {
+			overlaps = narrow
 		}
-		return Passed("no address or route lies in %s", joinCIDRs(needs.CIDRs))
+		var found tally
+		for _, o := range overlaps {
+			r := Found("%s", describeOverlap(o)).WithFix("%s", removeOverlap(o))
+			if o.Wider() {
+				r.Status = Note
+			} else if live { // it has been running so
+				r.Status = Warn
+			}
+			found.add(r)
+		}
+		switch {
+		case live:
+			return found.or(Passed("only this same cluster uses %s", joinCIDRs(needs.CIDRs)))
+		case f.Overlaps.Sampled:
+			return found.or(Passed("no address lies in %s, nor any route that was sampled", joinCIDRs(needs.CIDRs)))
+		}
+		return found.or(Passed("no address or route lies in %s", joinCIDRs(needs.CIDRs)))
 	},
 }
 
@@ -50,7 +57,7 @@ func joinCIDRs(cidrs []netip.Prefix) string {
 	for i, cidr := range cidrs {
 		texts[i] = cidr.String()
 	}
-	return andMore(texts, ", ")
+	return brief(texts, ", ")
 }
 
 func describeOverlap(o facts.Overlap) string {
@@ -64,24 +71,13 @@ func describeOverlap(o facts.Overlap) string {
 	return fmt.Sprintf("%s overlaps %s%s on %s", o.CIDR, what, o.Prefix, o.Interface)
 }
 
-// explainOverlaps offers to delete only what belongs to this node's own containers. A real network is the inventory's to avoid.
-func explainOverlaps(r Result, overlaps []facts.Overlap) Result {
-	var problems []string
-	var fixes []Shell
-	for _, o := range overlaps {
-		problems = append(problems, describeOverlap(o))
-		switch {
-		case o.Internal && o.Route:
-			add(&fixes, Shellf("ip route flush %s table %d  # if nothing uses it any more", o.Prefix.String(), o.Table))
-		case o.Internal:
-			add(&fixes, Shellf("ip address del %s dev %s  # if nothing uses it any more", o.Prefix.String(), o.Interface))
-		default:
-			add(&fixes, Shellf("# give the cluster another network than %s in the inventory", o.CIDR.String()))
-		}
+// removeOverlap deletes only what belongs to this node's own containers. A real network is the inventory's to avoid.
+func removeOverlap(o facts.Overlap) Shell {
+	switch {
+	case o.Internal && o.Route:
+		return Shellf("ip route flush %s table %d  # if nothing uses it any more", o.Prefix.String(), o.Table)
+	case o.Internal:
+		return Shellf("ip address del %s dev %s  # if nothing uses it any more", o.Prefix.String(), o.Interface)
 	}
-	r.Message = andMore(problems, "; ")
-	for _, fix := range fixes {
-		r = r.WithFix("%s", fix)
-	}
-	return r
+	return Shellf("# give the cluster another network than %s in the inventory", o.CIDR.String())
 }

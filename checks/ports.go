@@ -27,8 +27,8 @@ Ports that the playbook's own live cluster holds are no failure.`,
 		if r, found := unasked("the port", needs.Ports, f.Query.Ports); found {
 			return r
 		}
-		var taken, own []string
-		var fixes []Shell
+		var taken tally
+		var own []string
 		for _, l := range f.Listeners {
 			switch {
 			case !slices.Contains(needs.Ports, l.Port):
@@ -37,21 +37,13 @@ Ports that the playbook's own live cluster holds are no failure.`,
 			case isClusterListener(l) && maybeOwnCluster(f, needs) != "":
 				return Unread("%s is taken, perhaps by this same cluster: %s", l.Port, maybeOwnCluster(f, needs))
 			default:
-				taken = append(taken, l.Port+" is held by "+describeOwner(l))
-				add(&fixes, freePort(f, l))
+				taken.add(Found("%s is held by %s", l.Port, describeOwner(l)).WithFix("%s", freePort(f, l)))
 			}
 		}
-		switch {
-		case len(taken) == 0 && len(own) > 0:
-			return Passed("this same cluster holds %s", andMore(own, ", "))
-		case len(taken) == 0:
-			return Passed("nothing listens on %s", andMore(needs.Ports, ", "))
+		if len(own) > 0 {
+			return taken.or(Passed("this same cluster holds %s", brief(own, ", ")))
 		}
-		r := Found("%s", andMore(taken, "; "))
-		for _, fix := range fixes {
-			r = r.WithFix("%s", fix)
-		}
-		return r
+		return taken.or(Passed("nothing listens on %s", brief(needs.Ports, ", ")))
 	},
 }
 

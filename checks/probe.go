@@ -103,5 +103,5 @@ func describeProbes(probes []facts.Probe) string {
 			texts[i] = p.Target + ": " + p.Error
 		}
 	}
-	return andMore(texts, "; ")
+	return brief(texts, "; ")
 }

@@ -51,11 +51,12 @@ var NeedKeys = []NeedKey{
 
 // FindNeedKey ignores letter case, and suggests the nearest key for an unknown one.
 func FindNeedKey(name string) (NeedKey, error) {
+	if i := slices.IndexFunc(NeedKeys, func(key NeedKey) bool { return strings.EqualFold(key.Name, strings.TrimSpace(name)) }); i >= 0 {
+		return NeedKeys[i], nil
+	}
 	names := make([]string, len(NeedKeys))
 	for i, key := range NeedKeys {
-		if names[i] = key.Name; strings.EqualFold(key.Name, strings.TrimSpace(name)) {
-			return key, nil
-		}
+		names[i] = key.Name
 	}
 	return NeedKey{}, suggest.Unknown("need", name, names)
 }
@@ -85,6 +86,10 @@ func add[T comparable](list *[]T, item T) {
 
 // AddID adds the id of a check to one of the lists in Needs.
 func AddID(list *[]string, id string) error {
+	if slices.ContainsFunc(All, func(c *Check) bool { return c.ID == id }) { // as profiles write it, and without Find's copy
+		add(list, id)
+		return nil
+	}
 	check, err := Find(id)
 	if err == nil {
 		add(list, check.ID)

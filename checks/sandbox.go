@@ -37,7 +37,7 @@ var lxcCapabilities = Check{
 		case len(f.Sandbox.DroppedCapabilities) == 0:
 			return Passed("no capability is dropped")
 		}
-		return reconfigure(f, Found("the container lacks the capabilities %s", andMore(f.Sandbox.DroppedCapabilities, ", ")), "lxc.cap.drop:")
+		return reconfigure(f, Found("the container lacks the capabilities %s", brief(f.Sandbox.DroppedCapabilities, ", ")), "lxc.cap.drop:")
 	},
 }
 

@@ -42,7 +42,7 @@ var sysctlStaleKey = Check{
 	ID:      "sysctl_stale_key",
 	Summary: "the sysctl file that the playbook reloads names only keys that exist",
 	Doc: `Ansible's sysctl module runs sysctl -p on the whole file after each change, so one line for a removed key, or for a module
-that is not loaded yet, fails a task about another. A key that starts with "-" is optional.`,
+that is not loaded yet, fails a task about another.`,
 	Breaks: `the sysctl module: "Failed to reload sysctl: cannot stat /proc/sys/net/ipv4/tcp_tw_recycle"`,
 	Remedy: "Comment the line out, or load the module that provides its key.",
 	Needed: func(n *Needs) bool { return len(n.SysctlFiles) > 0 },
@@ -71,7 +71,7 @@ that is not loaded yet, fails a task about another. A key that starts with "-" i
 		if len(modules) > 0 {
 			r = r.WithFix(`modprobe -a %[1]s && printf '%%s\n' %[1]s >>/etc/modules-load.d/kubernetes.conf`, modules)
 		}
-		r.Message = "this kernel has no " + andMore(places, ", ")
+		r.Message = "this kernel has no " + brief(places, ", ")
 		return r
 	},
 }

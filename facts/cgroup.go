@@ -36,8 +36,9 @@ func readCgroups(n *node) (Cgroups, error) {
 		c.PiCmdline = piCmdline(n)
 	}
 	for line := range strings.Lines(n.text("/proc/self/cgroup")) {
-		if fields := strings.SplitN(strings.TrimSpace(line), ":", 3); len(fields) == 3 {
-			c.readLimits(n, strings.Split(fields[1], ","), fields[2])
+		_, line, _ = strings.Cut(strings.TrimSpace(line), ":")
+		if controllers, group, _ := strings.Cut(line, ":"); (controllers == "") == (c.Version == 2) {
+			c.readLimits(n, strings.Split(controllers, ","), group)
 		}
 	}
 	return c, n.mounted("/proc")
@@ -49,8 +50,8 @@ func legacyControllers(n *node) (version int, controllers []string) {
 			continue
 		}
 		version = 1
-		for _, name := range CgroupControllers {
-			if m.has(name) && !slices.Contains(controllers, name) {
+		for name := range strings.SplitSeq(m.VFSOptions, ",") {
+			if slices.Contains(CgroupControllers, name) && !slices.Contains(controllers, name) {
 				controllers = append(controllers, name)
 			}
 		}
@@ -64,13 +65,13 @@ func (c *Cgroups) readLimits(n *node, controllers []string, group string) {
 	for group = path.Join("/", group); ; group = path.Dir(group) {
 		switch {
 		case strings.HasPrefix(path.Base(group), "nodeflight"):
-		case c.Version == 2 && controllers[0] == "":
+		case c.Version == 2:
 			c.limitMemory(n.hint(cgroupRoot + group + "/memory.max"))
 			quota, period, _ := strings.Cut(n.hint(cgroupRoot+group+"/cpu.max"), " ")
 			c.limitCPU(quota, period)
-		case c.Version == 1 && slices.Contains(controllers, "memory"):
+		case slices.Contains(controllers, "memory"):
 			c.limitMemory(n.hint(cgroupRoot + "/memory" + group + "/memory.limit_in_bytes"))
-		case c.Version == 1 && slices.Contains(controllers, "cpu"):
+		case slices.Contains(controllers, "cpu"):
 			prefix := cgroupRoot + "/cpu" + group + "/cpu.cfs_"
 			c.limitCPU(n.hint(prefix+"quota_us"), n.hint(prefix+"period_us"))
 		}

@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// processSearch bounds a walk through /proc, which on a large node would take longer than all else.
-const processSearch = 200 * time.Millisecond
+// processSearch ends a walk through /proc while its section can still answer in time.
+const processSearch = time.Second
 
 // eachProcess calls visit with the folders of processes, oldest id first, until it returns
 // false. It returns an error if it stopped for another reason.
@@ -60,12 +60,12 @@ func (n *node) runsAny(names []string) bool {
 	return running
 }
 
-// socketsOf returns the inodes of the sockets among a process's first few hundred files.
-// A server opens its listeners before its thousands of connections.
-func (n *node) socketsOf(process string) (inodes []uint64) {
+// socketsOf returns the inodes of the sockets among a process's first few hundred files, and how
+// many files it looked at. A server opens its listeners before its thousands of connections.
+func (n *node) socketsOf(process string) (inodes []uint64, looked int) {
 	folder, err := unix.Open(n.root+process+"/fd", unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
 	if err != nil {
-		return nil
+		return nil, 0
 	}
 	defer unix.Close(folder)
 	var buffer [8 << 10]byte
@@ -78,5 +78,5 @@ func (n *node) socketsOf(process string) (inodes []uint64) {
 			inodes = append(inodes, inode)
 		}
 	}
-	return inodes
+	return inodes, len(files)
 }

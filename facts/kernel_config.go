@@ -91,7 +91,7 @@ func parseKernelConfig(config io.Reader, packed bool, wanted []string) (values m
 	}
 	values = map[string]string{}
 	lines := bufio.NewScanner(io.LimitReader(config, maxKernelConfig))
-	lines.Buffer(make([]byte, 16<<10), maxLine)
+	lines.Buffer(make([]byte, 8<<10), maxLine)
 	for len(pending) > 0 && lines.Scan() {
 		line, isOption := bytes.CutPrefix(bytes.TrimPrefix(lines.Bytes(), []byte("# ")), []byte("CONFIG_"))
 		option, value, _ := bytes.Cut(bytes.TrimSuffix(line, []byte(" is not set")), []byte("="))

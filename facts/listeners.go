@@ -74,10 +74,15 @@ func hasDiag(n *node, t transport) bool {
 
 func (t transport) askDiag(visit func(socket)) error {
 	const requestSize, answerSize = 56, 72 // inet_diag_req_v2 and inet_diag_msg
+	kernel, err := openRawNetlink(unix.NETLINK_SOCK_DIAG)
+	if err != nil {
+		return err
+	}
+	defer kernel.Close()
 	for _, family := range []byte{unix.AF_INET, unix.AF_INET6} {
 		request := [requestSize]byte{family, t.number}
 		binary.NativeEndian.PutUint32(request[4:], 1<<t.state)
-		err := askOnce(unix.NETLINK_SOCK_DIAG, unix.SOCK_DIAG_BY_FAMILY, unix.NLM_F_DUMP, request[:], func(answer []byte) bool {
+		err := kernel.ask(unix.SOCK_DIAG_BY_FAMILY, unix.NLM_F_DUMP, request[:], func(answer []byte) bool {
 			if len(answer) >= answerSize {
 				visit(socket{
 					port:  int(binary.BigEndian.Uint16(answer[4:])),
@@ -126,10 +131,16 @@ func parseSocketLine(line string) (s socket, state uint64, valid bool) {
 	return s, state, err == nil
 }
 
+// maxOwnerSearch counts processes and their open files together.
+const maxOwnerSearch = 50_000
+
 // findOwners does its best: a port is taken whether or not its owner can be named.
 func findOwners(n *node, listeners []Listener, owned map[uint64]int) {
+	budget := maxOwnerSearch
 	_ = n.eachProcess(func(pid int, folder string) bool {
-		for _, inode := range n.socketsOf(folder) {
+		inodes, looked := n.socketsOf(folder)
+		budget -= 1 + looked
+		for _, inode := range inodes {
 			if i, wanted := owned[inode]; wanted {
 				delete(owned, inode)
 				l := &listeners[i]
@@ -139,6 +150,6 @@ func findOwners(n *node, listeners []Listener, owned map[uint64]int) {
 				}
 			}
 		}
-		return len(owned) > 0
+		return len(owned) > 0 && budget > 0
 	})
 }

@@ -35,7 +35,7 @@ func readModules(n *node) ([]Module, error) {
 	modules := make([]Module, len(n.query.Modules))
 	for i, name := range n.query.Modules {
 		modules[i].Name = name
-		if n.exists("/sys/module/" + name) {
+		if n.exists("/sys/module/"+name) || name == "br_netfilter" && n.exists(procSys+"net/bridge") {
 			modules[i].State = ModuleLoaded
 		}
 	}
@@ -111,9 +111,12 @@ func sameModule(file []byte, name string) bool {
 func markBuiltInByConfig(n *node, modules []Module) {
 	var wanted []string
 	for _, m := range modules {
-		if undecided(m) {
+		if undecided(m) && mayHide(n, m.Name) {
 			wanted = append(wanted, optionsFor(m.Name)...)
 		}
+	}
+	if len(wanted) == 0 {
+		return
 	}
 	options := n.kernelOptions(wanted)
 	for i, m := range modules {
@@ -121,6 +124,14 @@ func markBuiltInByConfig(n *node, modules []Module) {
 			modules[i].State = ModuleBuiltIn
 		}
 	}
+}
+
+// mayHide is false for the usual modules that would have shown themselves, which spares unpacking the config.
+func mayHide(n *node, module string) bool {
+	if strings.HasPrefix(module, "ip_vs_") {
+		return n.exists("/sys/module/ip_vs")
+	}
+	return !slices.Contains([]string{"overlay", "br_netfilter", "vxlan", "dummy", "ip_vs", "nf_conntrack"}, module)
 }
 
 // optionsFor returns the names that a module's kernel option may have.
@@ -131,9 +142,6 @@ func optionsFor(module string) []string {
 	}
 	if table, ok := strings.CutPrefix(name, "IPTABLE_"); ok {
 		return []string{"IP_NF_" + table}
-	}
-	if name == "BR_NETFILTER" {
-		return []string{"BRIDGE_NETFILTER"}
 	}
 	return []string{name, name + "_FS"}
 }

@@ -6,7 +6,6 @@ import (
 	"net/netip"
 	"slices"
 
-	"github.com/vishvananda/netlink"
 	"github.com/vishvananda/netlink/nl"
 	"golang.org/x/sys/unix"
 )
@@ -23,10 +22,13 @@ type Overlap struct {
 	CIDR      netip.Prefix `json:"cidr"`
 	Prefix    netip.Prefix `json:"prefix"`
 	Route     bool         `json:"route"`
-	Table     int          `json:"table"`
+	Table     uint32       `json:"table"`
 	Interface string       `json:"interface"`
 	Internal  bool         `json:"internal"` // the interface is for this node's own containers
 }
+
+// Wider reports whether this is a route to more than the network, which the cluster's own routes then override.
+func (o Overlap) Wider() bool { return o.Route && o.Prefix.Bits() < o.CIDR.Bits() }
 
 const (
 	maxListedRoutes = 400
@@ -38,66 +40,64 @@ const (
 type overlapSearch struct {
 	Overlaps
 	cidrs  []netip.Prefix
-	kernel *netlink.Handle
+	kernel *rawNetlink
 }
 
 func readOverlaps(n *node) (Overlaps, error) {
-	kernel, err := n.netlink()
-	if err != nil {
-		return Overlaps{}, err
-	}
-	defer kernel.Close()
-	search := overlapSearch{cidrs: n.query.CIDRs, kernel: kernel}
+	var search overlapSearch
 	for _, family := range []byte{unix.AF_INET, unix.AF_INET6} {
-		if slices.ContainsFunc(search.cidrs, func(cidr netip.Prefix) bool { return familyNumber(cidr) == family }) {
-			if err := search.run(family); err != nil {
-				return search.Overlaps, fmt.Errorf("netlink: listing addresses and routes: %w", err)
-			}
+		search.cidrs = slices.DeleteFunc(slices.Clone(n.query.CIDRs), func(cidr netip.Prefix) bool { return familyNumber(cidr.Addr()) != family })
+		if len(search.cidrs) == 0 {
+			continue
+		}
+		complete, err := search.list(family)
+		if err == nil && !complete {
+			search.Sampled, err = true, search.sample(family)
+		}
+		if err != nil {
+			return search.Overlaps, fmt.Errorf("listing addresses and routes: %w", err)
 		}
 	}
 	return search.Overlaps, nil
 }
 
-func familyNumber(cidr netip.Prefix) byte {
-	if cidr.Addr().Is4() {
+func familyNumber(address netip.Addr) byte {
+	if address.Is4() {
 		return unix.AF_INET
 	}
 	return unix.AF_INET6
 }
 
-func (s *overlapSearch) run(family byte) error {
-	addresses, _, err := dump(func() ([]netlink.Addr, error) { return s.kernel.AddrList(nil, int(family)) })
-	if err != nil {
-		return err
+// list reads all addresses, and the routes unless they are too many.
+func (s *overlapSearch) list(family byte) (complete bool, err error) {
+	if s.kernel, err = openRawNetlink(unix.NETLINK_ROUTE); err != nil {
+		return false, err
 	}
-	for _, address := range addresses {
-		if address.IPNet != nil {
-			s.add(Overlap{Prefix: prefixOf(address.IPNet)}, address.LinkIndex)
-		}
+	defer s.kernel.Close()
+	request := [unix.SizeofRtMsg]byte{family}
+	err = s.kernel.ask(unix.RTM_GETADDR, unix.NLM_F_DUMP, request[:unix.SizeofIfAddrmsg], func(address []byte) bool {
+		s.add(parseAddress(address))
+		return true
+	})
+	if err != nil {
+		return false, err
 	}
 	listed := 0
-	err = askOnce(unix.NETLINK_ROUTE, unix.RTM_GETROUTE, unix.NLM_F_DUMP, (&[unix.SizeofRtMsg]byte{family})[:], func(route []byte) bool {
+	err = s.kernel.ask(unix.RTM_GETROUTE, unix.NLM_F_DUMP, request[:], func(route []byte) bool {
+		s.add(parseRoute(route))
 		listed++
-		return s.addRoute(route) && listed <= maxListedRoutes
+		return listed <= maxListedRoutes
 	})
-	if err != nil || listed <= maxListedRoutes {
-		return err
-	}
-	s.Sampled = true
-	return s.sample(family)
+	return listed <= maxListedRoutes, err
 }
 
 // sample asks which route serves evenly spread addresses of each network. Nothing is sent to them.
-func (s *overlapSearch) sample(family byte) error {
-	kernel, err := openRawNetlink(unix.NETLINK_ROUTE)
-	if err != nil {
+func (s *overlapSearch) sample(family byte) (err error) {
+	if s.kernel, err = openRawNetlink(unix.NETLINK_ROUTE); err != nil {
 		return err
 	}
-	defer kernel.Close()
+	defer s.kernel.Close()
 	for _, cidr := range s.cidrs {
-		if familyNumber(cidr) != family {
-			continue
-		}
 		header := [unix.SizeofRtMsg]byte{family, byte(cidr.Addr().BitLen())}
 		binary.NativeEndian.PutUint32(header[8:], unix.RTM_F_FIB_MATCH)
 		bits := min(sampleBits, max(0, cidr.Addr().BitLen()-8-cidr.Bits()))
@@ -108,52 +108,16 @@ func (s *overlapSearch) sample(family byte) error {
 				address[at/8] |= byte(step>>bit&1) << (7 - at%8)
 			}
 			// An error is the answer for an address that has no route.
-			_ = kernel.ask(unix.RTM_GETROUTE, 0, append(header[:], nl.NewRtAttr(unix.RTA_DST, address).Serialize()...), s.addRoute)
+			_ = s.kernel.ask(unix.RTM_GETROUTE, 0, append(header[:], nl.NewRtAttr(unix.RTA_DST, address).Serialize()...), func(route []byte) bool {
+				s.add(parseRoute(route))
+				return true
+			})
 		}
 	}
 	return nil
 }
 
-func (s *overlapSearch) addRoute(message []byte) bool {
-	if route, link, counts := parseRoute(message); counts {
-		s.add(route, link)
-	}
-	return true
-}
-
-// parseRoute leaves out default routes and their halves, and what the kernel derives from addresses.
-func parseRoute(message []byte) (route Overlap, link int, counts bool) {
-	if len(message) < unix.SizeofRtMsg {
-		return route, 0, false
-	}
-	header := nl.DeserializeRtMsg(message)
-	if header.Dst_len < 8 || header.Protocol == unix.RTPROT_KERNEL || header.Flags&unix.RTM_F_CLONED != 0 {
-		return route, 0, false
-	}
-	for rest := message[unix.SizeofRtMsg:]; len(rest) >= 8; {
-		size := int(binary.NativeEndian.Uint16(rest))
-		if size < unix.SizeofRtAttr || size > len(rest) {
-			break
-		}
-		switch number := int(binary.NativeEndian.Uint32(rest[4:])); binary.NativeEndian.Uint16(rest[2:]) {
-		case unix.RTA_DST:
-			address, _ := netip.AddrFromSlice(rest[4:size])
-			route.Prefix = netip.PrefixFrom(address, int(header.Dst_len))
-		case unix.RTA_TABLE:
-			route.Table = number
-		case unix.RTA_OIF:
-			link = number
-		}
-		rest = rest[min(len(rest), (size+3)&^3):]
-	}
-	route.Route = true
-	return route, link, route.Prefix.IsValid()
-}
-
-// Wider reports whether this is a route to more than the network, which the cluster's own routes then override.
-func (o Overlap) Wider() bool { return o.Route && o.Prefix.Bits() < o.CIDR.Bits() }
-
-func (s *overlapSearch) add(o Overlap, link int) {
+func (s *overlapSearch) add(o Overlap, link uint32) {
 	for _, o.CIDR = range s.cidrs {
 		if !o.CIDR.Overlaps(o.Prefix) {
 			continue
@@ -164,12 +128,10 @@ func (s *overlapSearch) add(o Overlap, link int) {
 				alike, known = alike+1, known || other.Prefix == o.Prefix
 			}
 		}
-		if known || alike >= maxOverlaps {
-			continue
+		if !known && alike < maxOverlaps {
+			o.Interface = s.kernel.linkName(link)
+			o.Internal = isInternalName(o.Interface)
+			s.Found = append(s.Found, o)
 		}
-		if l, err := s.kernel.LinkByIndex(link); err == nil {
-			o.Interface, o.Internal = l.Attrs().Name, isInternalName(l.Attrs().Name)
-		}
-		s.Found = append(s.Found, o)
 	}
 }

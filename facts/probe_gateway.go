@@ -27,7 +27,7 @@ func probeGateway(ctx context.Context, n *node, route DefaultRoute) error {
 		return err
 	}
 	hasState := func(states int) bool {
-		neighbours, _ := kernel.NeighList(link.Attrs().Index, int(familyNumber(netip.PrefixFrom(gateway, 0))))
+		neighbours, _ := kernel.NeighList(link.Attrs().Index, int(familyNumber(gateway)))
 		return slices.ContainsFunc(neighbours, func(neighbour netlink.Neigh) bool {
 			return neighbour.IP.Equal(gateway.AsSlice()) && neighbour.State&states != 0
 		})

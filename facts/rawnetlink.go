@@ -3,6 +3,7 @@ package facts
 import (
 	"encoding/binary"
 	"fmt"
+	"iter"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -63,12 +64,23 @@ func netlinkStatus(data []byte) error {
 	return unix.Errno(-int32(binary.NativeEndian.Uint32(data)))
 }
 
-// askOnce is ask on a socket of its own.
-func askOnce(protocol int, kind, flags uint16, body []byte, visit func(answer []byte) bool) error {
-	kernel, err := openRawNetlink(protocol)
-	if err != nil {
-		return err
+// attributes yields the type and the value of each netlink attribute.
+func attributes(data []byte) iter.Seq2[uint16, []byte] {
+	return func(yield func(uint16, []byte) bool) {
+		for len(data) >= unix.SizeofRtAttr {
+			size := int(binary.NativeEndian.Uint16(data))
+			if size < unix.SizeofRtAttr || size > len(data) || !yield(binary.NativeEndian.Uint16(data[2:]), data[unix.SizeofRtAttr:size]) {
+				return
+			}
+			data = data[min(len(data), (size+3)&^3):]
+		}
 	}
-	defer kernel.Close()
-	return kernel.ask(kind, flags, body, visit)
+}
+
+// linkName returns nothing for an index that no link has.
+func (s *rawNetlink) linkName(index uint32) string {
+	request, _ := unix.NewIfreq("")
+	request.SetUint32(index)
+	_ = unix.IoctlIfreq(s.fd, unix.SIOCGIFNAME, request)
+	return request.Name()
 }

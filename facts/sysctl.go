@@ -85,14 +85,15 @@ func readStaleSysctls(n *node) (stale []SysctlLine, err error) {
 	return stale, nil
 }
 
-// parseSysctlFile returns the keys that sysctl -p insists on: a pattern may match nothing, and "-" makes a key optional.
+// parseSysctlFile returns the keys that sysctl -p insists on. A pattern may match nothing.
+// A leading "-" forgives a failed write, but unlike systemd, procps does not forgive an absent key.
 func parseSysctlFile(content string) (lines []SysctlLine) {
 	number := 0
 	for line := range strings.Lines(content) {
 		number++
 		key, _, assigns := strings.Cut(line, "=")
-		key = strings.TrimSpace(key)
-		if assigns && key != "" && !strings.ContainsAny(key[:1], "#;-") && !strings.ContainsAny(key, "*?[") {
+		key = strings.TrimPrefix(strings.TrimSpace(key), "-")
+		if assigns && key != "" && !strings.ContainsAny(key[:1], "#;") && !strings.ContainsAny(key, "*?[") {
 			lines = append(lines, SysctlLine{Line: number, Key: key})
 		}
 	}

@@ -11,7 +11,7 @@ require:
   module: [overlay, br_netfilter, vxlan]
   sysctl_file: /etc/sysctl.conf
   mends: [pi_cgroups, extra_modules]
-  kernel_option: [NET_NS, PID_NS, IPC_NS, UTS_NS, SECCOMP, KEYS, POSIX_MQUEUE, VETH, BRIDGE, NF_NAT,
+  kernel_option: [NET_NS, PID_NS, IPC_NS, UTS_NS, SECCOMP, POSIX_MQUEUE, VETH, NF_NAT,
     NETFILTER_XT_MATCH_ADDRTYPE, NETFILTER_XT_MATCH_COMMENT, NETFILTER_XT_MATCH_CONNTRACK,
     NETFILTER_XT_MATCH_MULTIPORT, NETFILTER_XT_MATCH_STATISTIC]
   check: [boot_systemd, lxc_apparmor_profile, lxc_unprivileged, lxc_capabilities, dev_kmsg, apparmor_parser,
