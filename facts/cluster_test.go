@@ -1,0 +1,130 @@
+package facts
+
+import (
+	"net"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestSectionsAreReadOnlyOnRequest(t *testing.T) {
+	root := plant(t, files{"run/firewalld.pid": "7"}, Query{}).root
+	same(t, GatherAt(t.Context(), root, Query{}).Firewalls, nil)
+	same(t, GatherAt(t.Context(), root, Query{ClusterQuery: ClusterQuery{Sections: []Source{"firewalls"}}}).Firewalls, []string{"firewalld"})
+}
+
+func TestClusterSectionsNeedTheKernelsFiles(t *testing.T) {
+	query := Query{ClusterQuery: ClusterQuery{
+		Sections: []Source{"cpu_level", "modules", "kernel_config", "sysctl", "stale_sysctls", "sandbox", "listeners"},
+		Ports:    []string{"1/tcp"},
+	}}
+	f := GatherAt(t.Context(), t.TempDir(), query)
+	for _, source := range append(query.Sections, "cgroups") {
+		if _, unread := f.Gap(source); !unread {
+			t.Errorf("%s reads as clean without /proc and /sys", source)
+		}
+	}
+}
+
+func TestInstalled(t *testing.T) {
+	const unit = "/etc/systemd/system/k3s-node.service"
+	for name, c := range map[string]struct {
+		tree files
+		want Installed
+	}{
+		"written beforehand": {
+			files{"proc/1/comm": "systemd", "etc/rancher/k3s/config.yaml": "", "etc/kubernetes/manifests/kube-vip.yaml": "", "etc/cni/net.d/87-podman.conflist": "", "var/lib/etcd/": ""},
+			Installed{},
+		},
+		"stopped":           {files{"proc/1/comm": "systemd", unit: ""}, Installed{Traces: []Trace{{unit, "k3s"}}}},
+		"its service runs":  {files{unit: "", "run/systemd/units/invocation:k3s-node.service": "-> 0123"}, Installed{Traces: []Trace{{unit, "k3s"}}, Running: []string{"k3s"}}},
+		"its process runs":  {files{"etc/rancher/k3s/": "", "proc/70/comm": "k3s-server\n"}, Installed{Traces: []Trace{{"/etc/rancher/k3s", "k3s"}}, Running: []string{"k3s"}}},
+		"processes hidden":  {files{unit: "", "proc/70/comm": "sh"}, Installed{Traces: []Trace{{unit, "k3s"}}, Unread: "/proc hides the processes of other users"}},
+		"data and networks": {files{"proc/9/comm": "etcd", "var/lib/etcd/member/": "", "etc/cni/net.d/10-calico.conflist": ""}, Installed{Running: []string{TraceEtcd}, Traces: []Trace{{"/var/lib/etcd/member", TraceEtcd}, {"/etc/cni/net.d/10-calico.conflist", TraceCNI}}}},
+	} {
+		t.Run(name, func(t *testing.T) { same(t, readFrom(t, readInstalled, c.tree, Query{}), c.want) })
+	}
+}
+
+func TestFirewalls(t *testing.T) {
+	same(t, readFrom(t, readFirewalls, files{"etc/ufw/ufw.conf": "ENABLED=yes\n", "usr/sbin/ufw*": ""}, Query{}), []string{"ufw"})
+	same(t, readFrom(t, readFirewalls, files{"etc/ufw/ufw.conf": "ENABLED=no\n", "usr/sbin/ufw*": ""}, Query{}), nil)
+	same(t, readFrom(t, readFirewalls, files{"etc/ufw/ufw.conf": "ENABLED=yes\n"}, Query{}), nil)
+}
+
+func TestPodResolverLooksBehindTheStub(t *testing.T) {
+	tree := files{"etc/resolv.conf": "nameserver 127.0.0.53\n", ResolvedUpstream: "nameserver 192.0.2.1\n"}
+	same(t, readFrom(t, readPodResolver, tree, Query{}), PodResolver{File: ResolvedUpstream, Nameservers: []string{"192.0.2.1"}})
+	tree["etc/resolv.conf"] = "nameserver 127.0.0.1\n"
+	same(t, readFrom(t, readPodResolver, tree, Query{}), PodResolver{File: resolvConf, Nameservers: []string{"127.0.0.1"}})
+}
+
+func TestDisablesCRI(t *testing.T) {
+	for config, want := range map[string]bool{
+		`disabled_plugins = ["cri"]`:                                  true,
+		"version = 2\ndisabled_plugins=['io.containerd.grpc.v1.cri']": true,
+		`#disabled_plugins = ["cri"]`:                                 false,
+		`disabled_plugins = [] # was "cri"`:                           false,
+	} {
+		if disablesCRI(config) != want {
+			t.Errorf("%s: want %t", config, want)
+		}
+	}
+}
+
+// The kernel has two ways to list sockets, and both must find this test's own.
+func TestListeners(t *testing.T) {
+	tcp, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer tcp.Close()
+	udp, err := net.ListenPacket("udp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer udp.Close()
+	var ports []string
+	for _, address := range []net.Addr{tcp.Addr(), udp.LocalAddr()} {
+		ports = append(ports, strings.TrimPrefix(address.String(), "127.0.0.1:")+"/"+address.Network())
+	}
+	for _, root := range []string{"", "/."} { // below a root, only files are read
+		listeners, err := readListeners(&node{ctx: t.Context(), tree: newTree(root), query: Query{ClusterQuery: ClusterQuery{Ports: ports}}})
+		// On a busy machine the search for the owner may run out of time.
+		if err != nil || len(listeners) != 2 || slices.ContainsFunc(listeners, func(l Listener) bool { return l.UID != os.Geteuid() || l.PID != 0 && l.PID != os.Getpid() }) {
+			t.Errorf("below %q: %+v, %v", root, listeners, err)
+		}
+	}
+}
+
+func TestProbeDNSOnLoopback(t *testing.T) {
+	server, err := net.ListenPacket("udp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer server.Close()
+	go func() {
+		query := make([]byte, 512)
+		_, _, _ = server.ReadFrom(query) // the first is lost
+		if size, client, err := server.ReadFrom(query); err == nil {
+			_, _ = server.WriteTo(query[:size], client)
+		}
+	}()
+	same(t, probeError(probeDNS(t.Context(), server.LocalAddr().String())), "")
+}
+
+func FuzzSocketsAndRoutes(f *testing.F) {
+	f.Add([]byte("0: 00000000:192B 00000000:0000 0A 00000000:00000000 00:00000000 00000000 0 0 4711 1"))
+	f.Add([]byte("\x02\x18\x00\x00\xfe\x03\x00\x01\x00\x00\x00\x00\x08\x00\x01\x00\x0a\x2a\x07\x00"))
+	f.Add([]byte(`disabled_plugins = ["cri"]`))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if s, _, valid := parseSocketLine(string(data)); valid && (s.port < 0 || s.port > 65535) {
+			t.Errorf("port %d", s.port)
+		}
+		parseRoute(data)
+		parseAddress(data)
+		_ = netlinkStatus(data)
+		disablesCRI(string(data))
+	})
+}
