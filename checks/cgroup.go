@@ -51,7 +51,9 @@ and a container has only those that its host delegates.`,
 		if f.Cgroups.Version == 0 {
 			return noCgroups(f)
 		}
-		missing := slices.DeleteFunc(slices.Clone(needs.Cgroups), func(name string) bool { return hasController(f.Cgroups, name) })
+		missing := slices.DeleteFunc(slices.Clone(facts.CgroupControllers), func(name string) bool {
+			return !slices.Contains(needs.Cgroups, name) || hasController(f.Cgroups, name)
+		})
 		if len(missing) == 0 {
 			return Passed("cgroup v%d has %s", f.Cgroups.Version, strings.Join(f.Cgroups.Controllers, ", "))
 		}
@@ -62,7 +64,7 @@ and a container has only those that its host delegates.`,
 		case f.OS.Family == facts.RedHat && f.OS.Variant != "coreos" && f.Cgroups.PiCmdline == "":
 			return r.WithFix("grubby --update-kernel ALL --remove-args cgroup_disable && reboot")
 		}
-		enable := Shellf("%s", strings.Fields("cgroup_enable="+strings.Join(missing, " cgroup_enable=")))
+		enable := Shell("cgroup_enable=" + strings.Join(missing, " cgroup_enable="))
 		return r.WithFix("%s", addKernelArguments(f, ` *cgroup_disable=[a-z_,]*`, enable)).
 			mended(f.Cgroups.PiCmdline != "" && slices.Contains(needs.Mends, mendsPiCgroups))
 	},

@@ -84,11 +84,14 @@ func (n *Needs) addClusterQuery(query *facts.Query) {
 	}
 }
 
-// unasked returns Unknown for the first wanted item that a saved report was not asked about.
+// unasked returns the result where there is nothing to judge: no item is wanted, or a saved report was not asked about one.
 func unasked[T comparable](what string, wanted, asked []T) (r Result, found bool) {
+	if len(wanted) == 0 {
+		return Skipped("no %s is required", what), true
+	}
 	for _, item := range wanted {
 		if !slices.Contains(asked, item) {
-			return notRecorded(fmt.Sprint(what, " ", item)), true
+			return notRecorded(fmt.Sprint("the ", what, " ", item)), true
 		}
 	}
 	return r, false

@@ -79,7 +79,7 @@ in most LXC containers, so that is a failure where a profile names this check, a
 		var off []string
 		for _, need := range needs.KernelOptions {
 			options := strings.Split(need, "|")
-			if r, found := unasked("the kernel option", options, f.Query.KernelOptions); found {
+			if r, found := unasked("kernel option", options, f.Query.KernelOptions); found {
 				return r
 			}
 			if !slices.ContainsFunc(options, func(option string) bool { return slices.Contains(config.On, option) }) {

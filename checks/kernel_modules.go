@@ -18,7 +18,7 @@ An upgrade that removed the running kernel's folder leaves every module absent u
 	Needed: func(n *Needs) bool { return len(n.Modules) > 0 },
 	Reads:  []facts.Source{"modules"},
 	Run: func(f *facts.Facts, needs *Needs) Result {
-		if r, found := unasked("the module", needs.Modules, f.Query.Modules); found {
+		if r, found := unasked("module", needs.Modules, f.Query.Modules); found {
 			return r
 		}
 		var groups []moduleGroup

@@ -17,10 +17,12 @@ func TestOSSupported(t *testing.T) {
 
 func TestKernelVersion(t *testing.T) {
 	playCluster(t, &kernelVersion, map[string]scene{
-		"same":       {require: "kernel=6.1", want: Pass},
-		"by number":  {require: "kernel=5.15", want: Pass},
-		"older":      {require: "kernel=6.10", want: Fail, says: "6.1.0-18-amd64 is older than 6.10"},
-		"its host's": {change: insideLXC, require: "kernel=7", want: Fail, fix: "on the host"},
+		"same":             {require: "kernel=6.1", want: Pass},
+		"by number":        {require: "kernel=5.15", want: Pass},
+		"older":            {require: "kernel=6.10", want: Fail, says: "6.1.0-18-amd64 is older than 6.10"},
+		"a profile warns":  {needs: Needs{Kernel: "7", Warn: []string{"kernel_version"}}, want: Warn},
+		"the user insists": {needs: Needs{Kernel: "5.4", Warn: []string{"kernel_version"}}, require: "kernel=7", want: Fail},
+		"its host's":       {change: insideLXC, require: "kernel=7", want: Fail, fix: "on the host"},
 	})
 }
 

@@ -19,7 +19,7 @@ A node with more than 400 routes is asked for the route to 256 even steps of eac
 	Needed: func(n *Needs) bool { return len(n.CIDRs) > 0 },
 	Reads:  []facts.Source{"overlaps"},
 	Run: func(f *facts.Facts, needs *Needs) Result {
-		if r, found := unasked("the network", needs.CIDRs, f.Query.CIDRs); found {
+		if r, found := unasked("network", needs.CIDRs, f.Query.CIDRs); found {
 			return r
 		}
 		live := ownClusterRuns(f, needs)

@@ -24,7 +24,7 @@ Ports that the playbook's own live cluster holds are no failure.`,
 	Needed: func(n *Needs) bool { return len(n.Ports) > 0 },
 	Reads:  []facts.Source{"listeners"},
 	Run: func(f *facts.Facts, needs *Needs) Result {
-		if r, found := unasked("the port", needs.Ports, f.Query.Ports); found {
+		if r, found := unasked("port", needs.Ports, f.Query.Ports); found {
 			return r
 		}
 		var taken tally

@@ -64,7 +64,7 @@ var probeTCP = Check{
 	Reads:   []facts.Source{"probes"},
 	After:   []string{"net_carrier"},
 	Run: whenProbing(facts.ProbeTCP, func(f *facts.Facts, needs *Needs, answered, silent []facts.Probe) Result {
-		if r, found := unasked("a connection to", needs.Reach, f.Query.Reach); found {
+		if r, found := unasked("connection", needs.Reach, f.Query.Reach); found {
 			return r
 		}
 		silent = slices.DeleteFunc(silent, func(p facts.Probe) bool { return !slices.Contains(needs.Reach, p.Target) })

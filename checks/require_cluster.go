@@ -63,12 +63,21 @@ func addKernelOption(n *Needs, value string) error {
 	return nil
 }
 
+// insist makes a failure again of a check that only warned of the value which is being replaced.
+func insist(n *Needs, replaces bool, id string) {
+	if replaces {
+		n.Warn = slices.DeleteFunc(slices.Clone(n.Warn), func(warned string) bool { return warned == id })
+	}
+}
+
 func setCPULevel(n *Needs, value string) (err error) {
+	insist(n, n.CPULevel > 0, "cpu_level")
 	n.CPULevel, err = parseNumber(value[strings.LastIndexAny(value, "vV")+1:], 1, 4)
 	return err
 }
 
 func setKernel(n *Needs, value string) error {
+	insist(n, n.Kernel != "", "kernel_version")
 	if n.Kernel = Version(value); len(n.Kernel.numbers()) == 0 {
 		return errors.New("not a version")
 	}

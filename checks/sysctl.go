@@ -49,13 +49,10 @@ that is not loaded yet, fails a task about another.`,
 	Reads:  []facts.Source{"stale_sysctls"},
 	After:  []string{"net_ipv6"},
 	Run: func(f *facts.Facts, needs *Needs) Result {
-		if r, found := unasked("the keys of", needs.SysctlFiles, f.Query.SysctlFiles); found {
+		if r, found := unasked("sysctl file", needs.SysctlFiles, f.Query.SysctlFiles); found {
 			return r
 		}
-		switch {
-		case len(needs.SysctlFiles) == 0:
-			return Skipped("the playbook reloads no sysctl file")
-		case len(f.StaleSysctls) == 0:
+		if len(f.StaleSysctls) == 0 {
 			return Passed("no stale key in %s", strings.Join(needs.SysctlFiles, ", "))
 		}
 		var places, modules []string

@@ -27,6 +27,7 @@ func TestModuleStates(t *testing.T) {
 	installed := files{
 		folder + "modules.builtin":             "kernel/drivers/net/veth.ko\n",
 		folder + "modules.dep":                 "kernel/dm-crypt.ko.xz: kernel/dm-mod.ko.xz\nkernel/dm-mod.ko.xz:\nkernel/gone.ko:\n",
+		folder + "modules.alias":               "alias old-crypt dm_crypt\n",
 		folder + "kernel/dm-crypt.ko.xz":       "",
 		"sys/module/overlay/parameters/legacy": "",
 	}
@@ -39,6 +40,7 @@ func TestModuleStates(t *testing.T) {
 		"loaded":                  {nil, Module{Name: "overlay", State: ModuleLoaded}},
 		"built in":                {nil, Module{Name: "veth", State: ModuleBuiltIn}},
 		"hyphen in its file":      {nil, Module{Name: "dm_crypt", State: ModuleLoadable}},
+		"an alias":                {nil, Module{Name: "old_crypt", State: ModuleLoadable}},
 		"part of a name":          {nil, Module{Name: "crypt", State: ModuleAbsent}},
 		"only in the index":       {nil, Module{Name: "gone", State: ModuleAbsent}},
 		"blacklisted":             {files{rules: "# x\r\n blacklist\tdm-crypt\r\n"}, blocked("dm_crypt", "/"+rules)},

@@ -32,8 +32,23 @@ const maxModuleIndex = 32 << 20
 func ModuleName(name string) string { return strings.ReplaceAll(name, "-", "_") }
 
 func readModules(n *node) ([]Module, error) {
-	modules := make([]Module, len(n.query.Modules))
-	for i, name := range n.query.Modules {
+	modules := findModules(n, n.query.Modules)
+	for i, m := range modules {
+		if m.State != ModuleAbsent {
+			continue
+		}
+		if target := moduleBehind(n, m.Name); target != "" {
+			modules[i] = findModules(n, []string{target})[0]
+			modules[i].Name = m.Name
+		}
+	}
+	n.found(n.mounted("/proc"))
+	return modules, n.mounted("/sys")
+}
+
+func findModules(n *node, names []string) []Module {
+	modules := make([]Module, len(names))
+	for i, name := range names {
 		modules[i].Name = name
 		if n.exists("/sys/module/"+name) || name == "br_netfilter" && n.exists(procSys+"net/bridge") {
 			modules[i].State = ModuleLoaded
@@ -65,8 +80,19 @@ func readModules(n *node) ([]Module, error) {
 			m.State = ModuleNoFolder
 		}
 	}
-	n.found(n.mounted("/proc"))
-	return modules, n.mounted("/sys")
+	return modules
+}
+
+// moduleBehind returns the module for an older name that modprobe still takes, such as ip_conntrack.
+func moduleBehind(n *node, alias string) (module string) {
+	n.found(n.scan(n.modulesFolder()+"/modules.alias", maxModuleIndex, func(line []byte) bool {
+		name, target, _ := bytes.Cut(bytes.TrimPrefix(line, []byte("alias ")), []byte(" "))
+		if len(name) == len(alias) && sameModule(name, alias) {
+			module = clip(string(target))
+		}
+		return module == ""
+	}))
+	return module
 }
 
 func (n *node) modulesFolder() string { return "/lib/modules/" + n.kernelRelease() }
@@ -104,44 +130,4 @@ func sameModule(file []byte, name string) bool {
 		}
 	}
 	return true
-}
-
-// markBuiltInByConfig serves containers and monolithic kernels, which have no modules.builtin.
-// /sys/module shows built-in code only if it has parameters.
-func markBuiltInByConfig(n *node, modules []Module) {
-	var wanted []string
-	for _, m := range modules {
-		if undecided(m) && mayHide(n, m.Name) {
-			wanted = append(wanted, optionsFor(m.Name)...)
-		}
-	}
-	if len(wanted) == 0 {
-		return
-	}
-	options := n.kernelOptions(wanted)
-	for i, m := range modules {
-		if undecided(m) && slices.ContainsFunc(optionsFor(m.Name), func(option string) bool { return options[option] == "y" }) {
-			modules[i].State = ModuleBuiltIn
-		}
-	}
-}
-
-// mayHide is false for the usual modules that would have shown themselves, which spares unpacking the config.
-func mayHide(n *node, module string) bool {
-	if strings.HasPrefix(module, "ip_vs_") {
-		return n.exists("/sys/module/ip_vs")
-	}
-	return !slices.Contains([]string{"overlay", "br_netfilter", "vxlan", "dummy", "ip_vs", "nf_conntrack"}, module)
-}
-
-// optionsFor returns the names that a module's kernel option may have.
-func optionsFor(module string) []string {
-	name := strings.ToUpper(module)
-	if extension, ok := strings.CutPrefix(name, "XT_"); ok {
-		return []string{"NETFILTER_XT_MATCH_" + extension, "NETFILTER_XT_TARGET_" + extension, "NETFILTER_" + name}
-	}
-	if table, ok := strings.CutPrefix(name, "IPTABLE_"); ok {
-		return []string{"IP_NF_" + table}
-	}
-	return []string{name, name + "_FS"}
 }

@@ -107,3 +107,19 @@ func TestNames(t *testing.T) {
 		"domains":    {Setup: "echo search d{1..30}.test >>/etc/resolv.conf", Args: k3s, Check: "dns_too_many", Status: "warn", Fix: true},
 	})
 }
+
+// No test can boot a Raspberry Pi or GRUB, so this one stops at the files that the next boot would read.
+func TestKernelArgumentFixes(t *testing.T) {
+	t.Parallel()
+	const setup = `mount -t tmpfs cgroup /sys/fs/cgroup; echo cpu >/sys/fs/cgroup/cgroup.controllers
+		for stub in reboot update-grub; do rm -f /usr/sbin/$stub; cp /bin/true /usr/sbin/$stub; done
+		echo 'GRUB_CMDLINE_LINUX="quiet cgroup_disable=memory"' >/etc/default/grub
+		echo 'console=tty1 cgroup_disable=memory rootwait' >/boot/cmdline.txt`
+	out := lab.Node{Setup: setup}.Run(t, `nodeflight facts --require cgroup=memory >pc
+		jq '.cgroups.pi_cmdline = "/boot/cmdline.txt"' pc >pi
+		for report in pc pi; do nodeflight --from $report --format json | jq -r .checks.cgroup_controllers.fix | sh; done
+		. /etc/default/grub; echo "$GRUB_CMDLINE_LINUX"; cat /boot/cmdline.txt`)
+	if want := "quiet cgroup_enable=memory\nconsole=tty1 rootwait cgroup_enable=memory\n"; out.Stdout != want {
+		t.Errorf("got\n%s%s\nwant\n%s", out.Stdout, out.Stderr, want)
+	}
+}
