@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+	"time"
 
 	"nodeflight/facts"
 )
@@ -33,7 +34,21 @@ func healthy() *facts.Facts {
 	f.Systemd = facts.Systemd{Running: true, State: "running"}
 	f.Commands = []facts.Command{{Name: "ip", Path: "/usr/sbin/ip"}, {Name: "sudo", Path: "/usr/bin/sudo"}, {Name: "su", Path: "/usr/bin/su"}, {Name: "doas"}}
 	f.Resolver = facts.Resolver{State: "present", Nameservers: []string{"192.0.2.1"}, Keywords: []string{"nameserver"}}
+	f.CollectedAt = time.Date(2027, 1, 2, 9, 0, 0, 0, time.UTC)
+	f.Clock = facts.Clock{Sync: "yes"}
+	f.Hosts = facts.Hosts{HasName: true, HasLocalhost: true, Services: []string{"files", "dns"}}
+	f.Python = facts.Python{Interpreters: []facts.Interpreter{python("/usr/bin/python3", "3.11")}, Bindings: "apt", BindingsInstalled: true}
+	f.CloudInit = facts.CloudInit{State: "absent"}
+	root := facts.Disk{Mount: "/", Type: "ext4", SizeKB: 40 << 20, FreeKB: 30 << 20, UserFreeKB: 28 << 20, Inodes: 2_000_000, FreeInodes: 1_900_000}
+	for _, root.Path = range []string{"/", "/etc", "/usr", "/usr/local", "/var", "/var/lib", "/opt", "/tmp", "/boot"} {
+		f.Disks = append(f.Disks, root)
+	}
+	f.Login = facts.Login{User: "root", Exists: true, Root: true, Home: "/root", Nearest: "/root", IsFolder: true, Writable: true, Disk: root}
 	return f
+}
+
+func python(path, version string) facts.Interpreter {
+	return facts.Interpreter{Path: path, Version: version, Library: "/usr/lib/python" + version}
 }
 
 // A scene is one change to the healthy node, and what a check must say of it.

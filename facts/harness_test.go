@@ -56,7 +56,7 @@ func readFrom[T any](t *testing.T, read func(*node) (T, error), tree files, quer
 
 func same[T any](t *testing.T, got, want T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmp.AllowUnexported(PackageSource{})); diff != "" {
 		t.Errorf("(-want +got)\n%s", diff)
 	}
 }

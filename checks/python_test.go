@@ -1,0 +1,75 @@
+package checks
+
+import (
+	"testing"
+
+	"nodeflight/facts"
+)
+
+func pythons(interpreters ...facts.Interpreter) func(*facts.Facts) {
+	return func(f *facts.Facts) { f.Python.Interpreters = interpreters }
+}
+
+func TestPythonMissing(t *testing.T) {
+	play(t, &pythonMissing, map[string]scene{
+		"present":       {want: Pass, says: "/usr/bin/python3 3.11"},
+		"absent":        {change: pythons(), want: Fail, fix: "apt-get install -y python3"},
+		"absent, Arch":  {change: func(f *facts.Facts) { pythons()(f); f.OS.Family = facts.Arch }, want: Fail, fix: "pacman -S --noconfirm python"},
+		"behind an NFS": {change: func(f *facts.Facts) { f.Python = facts.Python{Unread: "nfs"} }, want: Unknown},
+	})
+}
+
+func TestPythonVersion(t *testing.T) {
+	el8 := func(more ...facts.Interpreter) func(*facts.Facts) {
+		return func(f *facts.Facts) {
+			f.OS = facts.OS{ID: "rocky", Version: "8.10", Family: facts.RedHat}
+			pythons(append(more, python("/usr/libexec/platform-python", "3.6"))...)(f)
+		}
+	}
+	on := func(version Version) Needs { return Needs{AnsibleVersion: version} }
+	play(t, &pythonVersion, map[string]scene{
+		"no version given":       {want: Skip},
+		"old, no version given":  {change: el8(), want: Note},
+		"fits":                   {needs: on("2.20"), want: Pass},
+		"3.6 under 2.16":         {change: el8(), needs: on("2.16.14"), want: Pass},
+		"3.6 under 2.17":         {change: el8(), needs: on("2.17"), want: Fail, says: "needs 3.7", fix: "dnf install -y python3.11"},
+		"a newer one beside it":  {change: el8(python("/usr/bin/python3.11", "3.11")), needs: on("2.17"), want: Pass, says: "3.11"},
+		"the system's is chosen": {change: el8(python("/usr/bin/python3.12", "3.12")), needs: on("2.9"), want: Pass, says: "3.6"},
+		"3.8 under 2.20":         {change: pythons(python("/usr/bin/python3", "3.8")), needs: on("2.20"), want: Fail},
+		"3.10 is after 3.9":      {change: pythons(python("/usr/bin/python3", "3.10")), needs: on("2.20"), want: Pass},
+		"2.7 under 2.14":         {change: pythons(python("/usr/bin/python", "2.7")), needs: on("2.14"), want: Pass},
+		"newer than listed":      {change: pythons(python("/usr/bin/python3", "3.14")), needs: on("2.14"), want: Pass},
+		"3.12 under 2.9":         {change: pythons(python("/usr/bin/python3", "3.12")), needs: on("2.9"), want: Fail},
+		"a wrapper":              {change: pythons(facts.Interpreter{Path: "/usr/bin/python3"}), needs: on("2.20"), want: Unknown},
+		"no Python":              {change: pythons(), needs: on("2.20"), want: Skip},
+	})
+}
+
+func TestPythonIncomplete(t *testing.T) {
+	play(t, &pythonIncomplete, map[string]scene{
+		"whole":   {want: Pass},
+		"minimal": {change: func(f *facts.Facts) { f.Python.Interpreters[0].MissingModules = []string{"json"} }, want: Fail, says: "json", fix: "libpython3.11-stdlib"},
+		"hidden":  {change: func(f *facts.Facts) { f.Python.Interpreters[0].Library = "" }, want: Unknown},
+	})
+}
+
+func TestPythonPackageBindings(t *testing.T) {
+	fedora := func(f *facts.Facts) {
+		f.OS = facts.OS{ID: "fedora", Version: "42", Family: facts.RedHat}
+		f.Python.Bindings, f.Python.BindingsInstalled = "libdnf5", false
+	}
+	play(t, &pythonPackageBindings, map[string]scene{
+		"installed": {want: Pass},
+		"absent":    {change: fedora, want: Note, fix: "dnf install -y python3-libdnf5"},
+		"needed":    {change: fedora, require: "check=python_package_bindings", want: Fail},
+	})
+}
+
+func TestPythonExternallyManaged(t *testing.T) {
+	managed := func(f *facts.Facts) { f.Python.Interpreters[0].ExternallyManaged = true }
+	play(t, &pythonExternallyManaged, map[string]scene{
+		"not needed": {change: managed, want: Skip},
+		"free":       {require: "check=python_externally_managed", want: Pass},
+		"managed":    {change: managed, require: "check=python_externally_managed", want: Fail},
+	})
+}
