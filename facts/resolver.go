@@ -2,6 +2,7 @@ package facts
 
 import (
 	"net/netip"
+	"slices"
 	"strings"
 )
 
@@ -42,18 +43,13 @@ func readResolver(n *node) (Resolver, error) {
 // and the word after it must be an address, so one that ends in a carriage return is none.
 func parseResolvConf(content string) Resolver {
 	var r Resolver
-	seen := map[string]bool{}
 	for line := range strings.Lines(content) {
+		if keyword := ansibleKeyword(line); keyword != "" && !slices.Contains(r.Keywords, keyword) {
+			r.Keywords = append(r.Keywords, keyword)
+		}
 		words := strings.FieldsFunc(line, func(c rune) bool { return c == ' ' || c == '\t' || c == '\n' })
 		if len(words) < 2 {
 			continue
-		}
-		switch keyword := words[0]; keyword {
-		case "nameserver", "search", "domain", "options", "sortlist":
-			if !seen[keyword] {
-				seen[keyword] = true
-				r.Keywords = append(r.Keywords, keyword)
-			}
 		}
 		switch {
 		case strings.HasPrefix(line, "nameserver") && words[0] == "nameserver":
@@ -69,4 +65,13 @@ func parseResolvConf(content string) Resolver {
 	}
 	r.Nameservers = first(16, r.Nameservers)
 	return r
+}
+
+// ansibleKeyword is more lenient, as Ansible is: it takes an indented line, and for most keywords one without a value.
+func ansibleKeyword(line string) string {
+	words := strings.Fields(line)
+	if len(words) > 0 && slices.Contains([]string{"nameserver", "search", "options", "sortlist"}, words[0]) || len(words) > 1 && words[0] == "domain" {
+		return words[0]
+	}
+	return ""
 }
