@@ -110,3 +110,18 @@ func (t *tree) enter(parent *mount, name string) *entry {
 	t.mu.Unlock()
 	return e
 }
+
+// Reachable returns an error if opening name would enter a remote mount.
+func Reachable(name string) error {
+	// A path that crosses no mount is safe, and asking so spares reading the mount table.
+	fd, err := unix.Openat2(unix.AT_FDCWD, name, &unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_XDEV})
+	if err == nil {
+		return unix.Close(fd)
+	}
+	if !absent(err) {
+		if _, err = newTree("").find(name, true); isRemote(err) {
+			return err
+		}
+	}
+	return nil
+}

@@ -49,10 +49,11 @@ func loadProfile(name, folder string, depth int) (*Profile, error) {
 		return nil, fmt.Errorf("profiles extend each other in a circle, or more than %d deep", maxExtends)
 	}
 	path, read := name, textfile.Read
-	if folder != "" {
-		if read = textfile.ReadRegular; !filepath.IsAbs(name) {
-			path = filepath.Join(folder, name)
-		}
+	if folder != "" && !filepath.IsAbs(name) {
+		path = filepath.Join(folder, name)
+	}
+	if folder == filepath.Dir(DefaultPath) {
+		read = readUnattended
 	}
 	content, err := read(path, maxSize)
 	if errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(name, "/.") {

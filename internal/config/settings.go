@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"nodeflight/checks"
+	"nodeflight/facts"
 	"nodeflight/internal/suggest"
 	"nodeflight/internal/textfile"
 )
@@ -52,13 +53,21 @@ func Load(path string) (Settings, error) {
 
 // LoadDefault reads the config file of this node, which need not exist.
 func LoadDefault() (Settings, error) {
-	content, err := textfile.ReadRegular(DefaultPath, maxSize)
+	content, err := readUnattended(DefaultPath, maxSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		return Settings{}, nil
 	} else if err != nil {
 		return Settings{}, err
 	}
 	return parseSettings(DefaultPath, content)
+}
+
+// readUnattended is for a file that is read in every fact gathering, where nothing may hang.
+func readUnattended(path string, limit int64) ([]byte, error) {
+	if err := facts.Reachable(path); err != nil {
+		return nil, err
+	}
+	return textfile.ReadRegular(path, limit)
 }
 
 func parseSettings(path string, content []byte) (s Settings, err error) {
