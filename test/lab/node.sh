@@ -37,7 +37,7 @@ umount -l /.old
 rmdir /.old
 mount --make-rshared /
 
-rm -rf /etc/nodeflight /etc/ansible/facts.d
+rm -rf /etc/nodeflight /etc/ansible/facts.d /usr/{,local/}bin/nodeflight
 rm -f /.dockerenv /etc/{hostname,hosts,resolv.conf,machine-id}
 hostname node1
 echo node1 >/etc/hostname
