@@ -12,9 +12,9 @@ hello() {
 	say hello "$(uname -sm) $(id -un 2>/dev/null)"
 }
 
-# visit SIZE SHA256 BECOME: puts the program in place, runs it, and ends the shell.
+# visit SIZE PART SHA256 BECOME: puts the program in place, runs it, and ends the shell.
 visit() {
-	size=$1 sum=$2 become=$3 folder='' refusals=''
+	size=$1 part=$2 sum=$3 become=$4 folder='' refusals=''
 	trap 'tidy; say "done"' EXIT
 	trap 'trap "" PIPE; exit 1' HUP INT TERM PIPE
 	if ! find_installed && ! find_place; then
@@ -82,11 +82,23 @@ copy() {
 	{ true >"$program" && chmod 700 "$program"; } 2>/dev/null || return
 	refusal='is mounted noexec'
 	[ -x "$program" ] || return
-	say send
 	refusal='is full'
-	# What does not fit is still read, so that the next folder starts with the first byte.
-	head -c "$size" | { cat 2>/dev/null >"$program" || { cat >/dev/null && false; }; } || return
+	receive || return
 	intact "$program" || { say damaged && exit 1; }
 	refusal='does not let the program run'
 	"$program" --version </dev/null >/dev/null 2>&1
+}
+
+receive() {
+	offset=0
+	while [ "$offset" -lt "$size" ]; do
+		say send "$offset"
+		if ! head -c $((size - offset < part ? size - offset : part)) >>"$program"; then
+			# Nobody knows how much of the part is left, so the controller marks its end.
+			say full
+			while read -r line && [ "$line" != "$mark" ]; do :; done
+			return 1
+		fi
+		offset=$((offset + part))
+	done
 }

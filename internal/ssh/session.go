@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -95,18 +94,13 @@ func (s *session) next(ctx context.Context) (message, error) {
 	}
 }
 
-// send gives each part the whole time-out, so that a slow link is not taken for a dead one.
 func (s *session) send(ctx context.Context, content []byte) error {
 	defer context.AfterFunc(ctx, func() { s.in.Close() })()
-	for part := range slices.Chunk(content, 256<<10) {
-		_ = s.in.SetWriteDeadline(time.Now().Add(s.timeout)) // Write reports a closed pipe too
-		if _, err := s.in.Write(part); errors.Is(err, syscall.EPIPE) {
-			return nil // what the node said last tells why
-		} else if err != nil {
-			return err
-		}
+	_ = s.in.SetWriteDeadline(time.Now().Add(s.timeout)) // Write reports a closed pipe too
+	if _, err := s.in.Write(content); !errors.Is(err, syscall.EPIPE) {
+		return err
 	}
-	return nil
+	return nil // what the node said last tells why it has gone
 }
 
 // close ends the node's input, on which it cleans up, and then ends ssh, at the latest after patience.

@@ -7,6 +7,7 @@ import (
 	_ "embed" // for remote.sh
 	"encoding/json"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -18,8 +19,13 @@ import (
 //go:embed remote.sh
 var remoteScript string
 
-// maxCopies is the number of folders that remote.sh tries.
-const maxCopies = 6
+const (
+	// maxCopies is the number of folders that remote.sh tries.
+	maxCopies = 6
+	// partSize is what the node asks for at a time. Sent all at once, the program piles up in
+	// sshd, whose buffer grows in small steps: that took more CPU than all the rest of a visit.
+	partSize = 512 << 10
+)
 
 // A visit is the controller's side of one connection: greet, copy, run.
 type visit struct {
@@ -82,14 +88,19 @@ func (v *visit) talk(ctx context.Context) error {
 }
 
 func (v *visit) place(ctx context.Context, p *program) error {
-	err := v.send(ctx, fmt.Appendf(nil, "visit %d %x %t\n", len(p.content), p.sum, v.engine.Become))
-	for copies := 0; err == nil; copies++ {
-		var m message
-		switch m, err = v.next(ctx); {
+	answer := fmt.Appendf(nil, "visit %d %d %x %t\n", len(p.content), partSize, p.sum, v.engine.Become)
+	for range maxCopies*(len(p.content)/partSize+2) + 1 {
+		if err := v.send(ctx, answer); err != nil {
+			return err
+		}
+		m, err := v.next(ctx)
+		switch offset, _ := strconv.Atoi(m.text); {
 		case err != nil, m.kind == "placed":
 			return err
-		case m.kind == "send" && copies < maxCopies:
-			err = v.send(ctx, p.content)
+		case m.kind == "send" && offset >= 0 && offset < len(p.content):
+			answer = p.content[offset:min(offset+partSize, len(p.content))]
+		case m.kind == "full":
+			answer = []byte("\n\n" + v.mark + "\n") // bash may take the first line break for part of a character
 		case m.kind == "noplace":
 			return obstacle{checks.CauseNoPlace, m.text}
 		case m.kind == "damaged":
@@ -98,7 +109,7 @@ func (v *visit) place(ctx context.Context, p *program) error {
 			return errOutOfTurn
 		}
 	}
-	return err
+	return errOutOfTurn
 }
 
 func (v *visit) run(ctx context.Context) error {

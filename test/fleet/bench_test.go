@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -19,41 +20,48 @@ import (
 func plainFleet(t *testing.T, size int) *lab.Fleet {
 	hosts := make([]lab.Host, size)
 	for i := range hosts {
-		hosts[i].Name = fmt.Sprint("node", i)
+		// OpenSSH's default key exchange, which the lab otherwise spares itself.
+		hosts[i] = lab.Host{Name: fmt.Sprint("node", i), SSH: "KexAlgorithms +curve25519-sha256"}
 	}
 	return lab.StartFleet(t, hosts...)
 }
 
-// fastest times a command that must succeed.
-func fastest(t *testing.T, rounds int, run func() lab.Output) time.Duration {
+// race runs commands that must succeed by turns, so that both meet the same load, and returns the best time of each.
+func race(t *testing.T, rounds int, runs ...func() lab.Output) []time.Duration {
 	t.Helper()
-	best := time.Hour
+	best := slices.Repeat([]time.Duration{time.Hour}, len(runs))
 	for range rounds {
-		start := time.Now()
-		if out := run(); out.Code != 0 {
-			t.Fatalf("exit %d\n%.2000s\n%s", out.Code, out.Stdout, out.Stderr)
+		for i, run := range runs {
+			start := time.Now()
+			if out := run(); out.Code != 0 {
+				t.Fatalf("exit %d\n%.2000s\n%s", out.Code, out.Stdout, out.Stderr)
+			}
+			best[i] = min(best[i], time.Since(start).Round(time.Millisecond))
 		}
-		best = min(best, time.Since(start))
 	}
-	return best.Round(time.Millisecond)
+	return best
 }
 
 func TestBenchAgainstAnsible(t *testing.T) {
 	f := plainFleet(t, 20)
-	ours := fastest(t, 3, func() lab.Output { return f.Nodeflight(t, append(f.Names, "--forks=20")...) })
-	theirs := fastest(t, 2, func() lab.Output {
-		// A new home each time, so that Ansible too starts without open connections.
-		return f.Run(t, []string{"HOME=" + t.TempDir(), "ANSIBLE_SSH_CONTROL_PATH_DIR=" + t.TempDir()}, "ansible", "all", "-m", "setup",
-			"--forks=20", "-i", strings.Join(f.Names, ","), "--ssh-common-args=-F "+f.SSHConfig)
-	})
-	t.Logf("20 hosts, 20 forks: fleet %s, ansible -m setup %s: %.1fx faster (goal 3x)", ours, theirs, theirs.Seconds()/ours.Seconds())
+	best := race(t, 3,
+		func() lab.Output { return f.Nodeflight(t, append(f.Names, "--forks=20")...) },
+		func() lab.Output {
+			// A new home each time, so that Ansible too starts without open connections.
+			return f.Run(t, []string{"HOME=" + t.TempDir(), "ANSIBLE_SSH_CONTROL_PATH_DIR=" + t.TempDir()}, "ansible", "all", "-m", "setup",
+				"--forks=20", "-i", strings.Join(f.Names, ","), "--ssh-common-args=-F "+f.SSHConfig)
+		},
+		func() lab.Output {
+			return f.Run(t, nil, "sh", "-c", `printf '%s\n' $2 | xargs -P 20 -I HOST ssh -F "$1" HOST true`, "sh", f.SSHConfig, strings.Join(f.Names, " "))
+		})
+	t.Logf("20 hosts, 20 forks: fleet %s, ansible -m setup %s: %.1fx faster (goal 3x); bare logins take %s",
+		best[0], best[1], best[1].Seconds()/best[0].Seconds(), best[2])
 }
 
 func TestBench200Hosts(t *testing.T) {
 	f := plainFleet(t, 200)
-	few := fastest(t, 2, func() lab.Output { return f.Nodeflight(t, f.Names[:20]...) })
-	many := fastest(t, 1, func() lab.Output { return f.Nodeflight(t, f.Names...) })
-	t.Logf("20 hosts %s, 200 hosts %s: %.1fx the time for 10x the hosts", few, many, many.Seconds()/few.Seconds())
+	best := race(t, 2, func() lab.Output { return f.Nodeflight(t, f.Names[:20]...) }, func() lab.Output { return f.Nodeflight(t, f.Names...) })
+	t.Logf("20 hosts %s, 200 hosts %s: %.1fx the time for 10x the hosts", best[0], best[1], best[1].Seconds()/best[0].Seconds())
 }
 
 // savedFleet copies a real report, with a name, ids and an address for each copy. Every tenth has no route.
@@ -62,7 +70,7 @@ func savedFleet(t *testing.T, size int) (folder string) {
 	var samples [2]string
 	for i, setup := range []string{"", "ip route del default"} {
 		samples[i] = lab.Node{Setup: setup + "\necho MACHINE >/etc/machine-id; ip link set eth0 address 02:aa:aa:aa:aa:aa"}.
-			Run(t, "nodeflight facts --profile kubespray --role server").Stdout
+			Run(t, "/run/bin/nodeflight facts --profile kubespray --role server").Stdout
 		if !json.Valid([]byte(samples[i])) {
 			t.Fatal(samples[i])
 		}

@@ -13,9 +13,8 @@ import (
 )
 
 const (
-	noexecTemp = "for d in /tmp /var/tmp /dev/shm; do mount -o remount,noexec $d; done\n"
-	noexecAll  = noexecTemp + "mount -o remount,noexec /home; mount -o remount,noexec /root\n"
-	busyBox    = "for p in sh cat chmod head id ls mkdir rm sha256sum uname wc; do ln -sf busybox /usr/bin/$p; done; test -x /usr/bin/busybox\n"
+	noexecAll = "for d in /tmp /var/tmp /dev/shm /home /root; do mount -o remount,noexec $d; done\n"
+	busyBox   = "for p in sh cat chmod head id ls mkdir rm sha256sum uname wc; do ln -sf busybox /usr/bin/$p; done; test -x /usr/bin/busybox\n"
 	// fakeCPU is finished by the name that uname is to print.
 	fakeCPU = `printf '#!/bin/sh\necho Linux %s\n' >/usr/bin/uname `
 )
@@ -32,7 +31,7 @@ func expectObstacles(t *testing.T, obstacles []obstacle, args ...string) *lab.Fl
 		hosts = append(hosts, o.Host)
 	}
 	f := lab.StartFleet(t, hosts...)
-	r := check(t, f, 3, append(args, f.Names...)...)
+	r := check(t, f, 3, append(args, append(f.Names, "--ignore=disk_space")...)...)
 	for _, o := range obstacles {
 		if got := r.Nodes[o.Name]; got.Fleet.Cause != o.cause || !strings.Contains(got.Fleet.Detail, o.says) || got.OK != (o.cause == "") {
 			t.Errorf("%s: got %s, %+v, want %q with %q", o.Name, got.Verdict, got.Fleet, o.cause, o.says)
@@ -49,7 +48,8 @@ func TestCauses(t *testing.T) {
 		{lab.Host{Name: "behind", SSH: "ProxyJump jump"}, "", ""},
 		{lab.Host{Name: "customised", SSH: "RemoteCommand tmux\nRequestTTY force\nLocalForward 2000 localhost:22\nExitOnForwardFailure yes"}, "", ""},
 		{lab.Host{Name: "lingering", Setup: "echo 'sleep 1000 &' >/root/.bashrc"}, "", ""},
-		{lab.Host{Name: "busybox", User: "deploy", Setup: busyBox + noexecTemp}, "", ""},
+		{lab.Host{Name: "busybox", User: "deploy", Setup: busyBox + lab.FullTmp + "mount -o remount,noexec /var/tmp"}, "", ""},
+		{lab.Host{Name: "bash", Setup: lab.FullTmp + "ln -sf bash /usr/bin/sh; echo export LANG=C.UTF-8 >/root/.bashrc"}, "", ""},
 		{lab.Host{Name: "nohash", Setup: "rm /usr/bin/sha256sum"}, "", ""},
 		{lab.Host{Name: "nameless", SSH: "HostName nowhere.invalid"}, "name", "nowhere.invalid"},
 		{lab.Host{Name: "absent", SSH: "HostName 10.77.200.1"}, "no_route", "No route to host"},
@@ -63,7 +63,7 @@ func TestCauses(t *testing.T) {
 		{lab.Host{Name: "noplace", Setup: noexecAll}, "no_place", "/tmp is mounted noexec"},
 		{lab.Host{Name: "unsafe", Setup: "chmod 777 /tmp /var/tmp /dev/shm; chown deploy /root"}, "no_place", "/tmp can be changed by other users"},
 		{lab.Host{Name: "riscv", Setup: fakeCPU + "riscv64"}, "no_binary", "riscv64"},
-		{lab.Host{Name: "damaged", Setup: `printf '#!/bin/sh\ndd bs=1000 count=1 2>/dev/null\n' >/usr/bin/head`}, "connection", "cut short"},
+		{lab.Host{Name: "damaged", Setup: `printf '#!/bin/sh\nbusybox head "$@" | tr a b\n' >/usr/bin/head`}, "connection", "cut short"},
 	})
 
 	if _, err := os.Stat(knownHosts); err == nil {

@@ -63,6 +63,7 @@ node() {
 	cd /
 
 	rm -rf /.old /.dockerenv /etc/nodeflight /etc/ansible/facts.d /etc/{hostname,hosts,resolv.conf,machine-id} /var/lib/dbus/machine-id
+	rm -f /usr/{,local/}bin/nodeflight
 	hostname "$name"
 	echo "$name" >/etc/hostname
 	tr -d - </proc/sys/kernel/random/uuid >/etc/machine-id
