@@ -49,10 +49,11 @@ var requestedSources = []source{
 	onRequest("runtime", readRuntime, func(f *Facts) *Runtime { return &f.Runtime }),
 	onRequest("installed", readInstalled, func(f *Facts) *Installed { return &f.Installed }),
 	onRequest("listeners", readListeners, func(f *Facts) *[]Listener { return &f.Listeners }),
-	onRequest("overlaps", readOverlaps, func(f *Facts) *Overlaps { return &f.Overlaps }),
 	onRequest("firewalls", readFirewalls, func(f *Facts) *[]string { return &f.Firewalls }),
 	onRequest("pod_resolver", readPodResolver, func(f *Facts) *PodResolver { return &f.PodResolver }),
 	onRequest("probes", readProbes, func(f *Facts) *[]Probe { return &f.Probes }),
+	// The goroutine that is made last runs first, and on a router this one takes longest.
+	onRequest("overlaps", readOverlaps, func(f *Facts) *Overlaps { return &f.Overlaps }),
 }
 
 // onRequest makes a section that costs nothing unless the query names it.

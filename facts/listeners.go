@@ -82,7 +82,7 @@ func (t transport) askDiag(visit func(socket)) error {
 	for _, family := range []byte{unix.AF_INET, unix.AF_INET6} {
 		request := [requestSize]byte{family, t.number}
 		binary.NativeEndian.PutUint32(request[4:], 1<<t.state)
-		err := kernel.ask(unix.SOCK_DIAG_BY_FAMILY, unix.NLM_F_DUMP, request[:], func(answer []byte) bool {
+		err := kernel.dump(unix.SOCK_DIAG_BY_FAMILY, request[:], func(answer []byte) bool {
 			if len(answer) >= answerSize {
 				visit(socket{
 					port:  int(binary.BigEndian.Uint16(answer[4:])),

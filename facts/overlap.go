@@ -1,12 +1,10 @@
 package facts
 
 import (
-	"encoding/binary"
 	"fmt"
 	"net/netip"
 	"slices"
 
-	"github.com/vishvananda/netlink/nl"
 	"golang.org/x/sys/unix"
 )
 
@@ -32,7 +30,6 @@ func (o Overlap) Wider() bool { return o.Route && o.Prefix.Bits() < o.CIDR.Bits(
 
 const (
 	maxListedRoutes = 400
-	sampleBits      = 8 // 256 lookups: one for each /24 of a /16
 	maxOverlaps     = 4 // for each network, of addresses, wider routes and other routes each
 )
 
@@ -75,7 +72,7 @@ func (s *overlapSearch) list(family byte) (complete bool, err error) {
 	}
 	defer s.kernel.Close()
 	request := [unix.SizeofRtMsg]byte{family}
-	err = s.kernel.ask(unix.RTM_GETADDR, unix.NLM_F_DUMP, request[:unix.SizeofIfAddrmsg], func(address []byte) bool {
+	err = s.kernel.dump(unix.RTM_GETADDR, request[:unix.SizeofIfAddrmsg], func(address []byte) bool {
 		s.add(parseAddress(address))
 		return true
 	})
@@ -83,38 +80,12 @@ func (s *overlapSearch) list(family byte) (complete bool, err error) {
 		return false, err
 	}
 	listed := 0
-	err = s.kernel.ask(unix.RTM_GETROUTE, unix.NLM_F_DUMP, request[:], func(route []byte) bool {
+	err = s.kernel.dump(unix.RTM_GETROUTE, request[:], func(route []byte) bool {
 		s.add(parseRoute(route))
 		listed++
 		return listed <= maxListedRoutes
 	})
 	return listed <= maxListedRoutes, err
-}
-
-// sample asks which route serves evenly spread addresses of each network. Nothing is sent to them.
-func (s *overlapSearch) sample(family byte) (err error) {
-	if s.kernel, err = openRawNetlink(unix.NETLINK_ROUTE); err != nil {
-		return err
-	}
-	defer s.kernel.Close()
-	for _, cidr := range s.cidrs {
-		header := [unix.SizeofRtMsg]byte{family, byte(cidr.Addr().BitLen())}
-		binary.NativeEndian.PutUint32(header[8:], unix.RTM_F_FIB_MATCH)
-		bits := min(sampleBits, max(0, cidr.Addr().BitLen()-8-cidr.Bits()))
-		for step := range 1 << bits {
-			address := cidr.Addr().AsSlice()
-			for bit := range bits {
-				at := cidr.Bits() + bit
-				address[at/8] |= byte(step>>bit&1) << (7 - at%8)
-			}
-			// An error is the answer for an address that has no route.
-			_ = s.kernel.ask(unix.RTM_GETROUTE, 0, append(header[:], nl.NewRtAttr(unix.RTA_DST, address).Serialize()...), func(route []byte) bool {
-				s.add(parseRoute(route))
-				return true
-			})
-		}
-	}
-	return nil
 }
 
 func (s *overlapSearch) add(o Overlap, link uint32) {

@@ -17,7 +17,7 @@ type rawNetlink struct {
 }
 
 func openRawNetlink(protocol int) (*rawNetlink, error) {
-	fd, err := unix.Socket(unix.AF_NETLINK, unix.SOCK_RAW|unix.SOCK_CLOEXEC, protocol)
+	fd, err := unix.Socket(unix.AF_NETLINK, unix.SOCK_RAW|unix.SOCK_NONBLOCK|unix.SOCK_CLOEXEC, protocol)
 	if err != nil {
 		return nil, fmt.Errorf("netlink: %w", err)
 	}
@@ -27,18 +27,27 @@ func openRawNetlink(protocol int) (*rawNetlink, error) {
 
 func (s *rawNetlink) Close() { _ = unix.Close(s.fd) }
 
-// ask sends one request and gives each answer to visit. Once that has returned false, the socket is of no more use.
-func (s *rawNetlink) ask(kind, flags uint16, body []byte, visit func(answer []byte) bool) error {
-	request := make([]byte, unix.NLMSG_HDRLEN, unix.NLMSG_HDRLEN+len(body))
-	binary.NativeEndian.PutUint32(request, uint32(cap(request)))
-	binary.NativeEndian.PutUint16(request[4:], kind)
-	binary.NativeEndian.PutUint16(request[6:], unix.NLM_F_REQUEST|flags)
-	if _, err := unix.Write(s.fd, append(request, body...)); err != nil {
+func appendRequest(requests []byte, kind, flags uint16, body []byte) []byte {
+	var header [unix.NLMSG_HDRLEN]byte
+	binary.NativeEndian.PutUint32(header[:], uint32(len(header)+len(body)))
+	binary.NativeEndian.PutUint16(header[4:], kind)
+	binary.NativeEndian.PutUint16(header[6:], unix.NLM_F_REQUEST|flags)
+	return append(append(requests, header[:]...), body...)
+}
+
+// dump asks for a listing and gives each item to visit. Once that has returned false, the socket is of no more use.
+func (s *rawNetlink) dump(kind uint16, body []byte, visit func(answer []byte) bool) error {
+	if _, err := unix.Write(s.fd, appendRequest(nil, kind, unix.NLM_F_DUMP, body)); err != nil {
 		return err
 	}
+	return s.receive(visit)
+}
+
+// receive reads the answer to one request.
+func (s *rawNetlink) receive(visit func(answer []byte) bool) error {
 	for {
 		// The kernel has answered by the time that the last call returns, so there is nothing to wait for.
-		size, _, err := unix.Recvfrom(s.fd, s.buffer, unix.MSG_DONTWAIT)
+		size, err := unix.Read(s.fd, s.buffer)
 		if err != nil {
 			return err
 		}
