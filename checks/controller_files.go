@@ -58,63 +58,6 @@ func byHosts[T any](items []T, describe func(T) (host, text string)) string {
 	return Abridge(texts, "; ")
 }
 
-var controllerInventory = controllerCheck{
-	Check: Check{
-		ID:      "controller_inventory",
-		Summary: "the inventory gives hosts, and the variables to reach them",
-		Doc: `Ansible only warns of an inventory that is absent or does not parse, and a run in which no host matches exits 0.
-A connection variable such as ansible_user: "{{ proxmox_lxc_ssh_user }}" fails its host if the name in it is
-undefined, and so does a vault that does not open. With --playbook, some play must match a host.`,
-		Breaks: `"skipping: no hosts matched"; Terraform shows only "Plugin did not respond"`,
-		Remedy: "Correct the path, the limit or the variable. Give a vault's password after --, as in -- --ask-vault-pass.",
-		Plain:  Fail,
-	},
-	inspect: func(c *Controller, _ *Needs) Result {
-		inventory := c.Inventory
-		var graph []string
-		for _, source := range inventory.Sources {
-			graph = append(graph, "-i", source)
-		}
-		switch p := c.Playbook; {
-		case len(inventory.Absent) > 0:
-			return Found("the inventory %s does not exist", strings.Join(inventory.Absent, ", ")).
-				WithFix("# correct the path; a single host is named with a comma, as in -i node1,")
-		case !c.Listed && (c.Version == "" || c.tooOldForPlugins()):
-			return c.unlisted()
-		case inventory.Unparsed:
-			return Found("Ansible cannot read all of the inventory, and passes over the rest").
-				WithFix("ansible-inventory %s --graph  # shows why", graph)
-		case strings.Contains(inventory.Fault, "no hosts to target"), strings.Contains(inventory.Fault, "does not match any hosts"):
-			return Found("no host matches the limit %s", inventory.Limit).WithFix("ansible-inventory %s --graph  # shows the hosts and groups", graph)
-		case !c.Listed:
-			return inventoryFix(Found("Ansible stops before the first task: %s", inventory.Fault).Breaking("every playbook"))
-		case inventory.Hosts == 0:
-			return Found("the inventory has no hosts").WithFix("# add the hosts to %s", inventory.Sources)
-		case len(inventory.Flaws) > 0:
-			return describeFlaws(inventory.Flaws)
-		case p.Read && p.Fault == "" && len(p.Patterns) > 0 && !p.Matched:
-			return Found("no host matches any play of %s (hosts: %s)", p.Path, Abridge(p.Patterns, "; ")).
-				WithFix("ansible-inventory %s --graph  # shows the hosts and groups", graph)
-		}
-		return Passed("hosts: %d", inventory.Hosts)
-	},
-}
-
-func describeFlaws(flaws []Flaw) Result {
-	r := Warned("%s", byHosts(flaws, func(f Flaw) (string, string) { return f.Host, f.Text })).Breaking("the first task that uses the variable")
-	if slices.ContainsFunc(flaws, func(f Flaw) bool { return f.Fatal }) {
-		r.Status = Fail
-	}
-	return inventoryFix(r)
-}
-
-func inventoryFix(r Result) Result {
-	if text := strings.ToLower(r.Message); strings.Contains(text, "decrypt") || strings.Contains(text, "no password that opens") {
-		return r.WithFix("# give the vault's password: add -- --ask-vault-pass, or -- --vault-password-file FILE")
-	}
-	return r.WithFix("# correct it in the inventory or its group_vars, or pass what the real run gets, as in -- -e NAME=VALUE")
-}
-
 var controllerPlaybook = controllerCheck{
 	Check: Check{
 		ID:      "controller_playbook",
@@ -125,7 +68,7 @@ A role or a module that cannot be found counts too. Terraform's ansible_playbook
 		Remedy: "Correct the path, which is relative to the working folder, or the line that the message names.",
 		Plain:  Fail,
 	},
-	inspect: func(c *Controller, _ *Needs) Result {
+	inspect: func(c *Controller, needs *Needs) Result {
 		switch p := c.Playbook; {
 		case p.Path == "":
 			return Skipped("no playbook was named")
@@ -133,6 +76,9 @@ A role or a module that cannot be found counts too. Terraform's ansible_playbook
 			return Found("the playbook %s does not exist", p.Path).WithFix("# correct the path, which is relative to the working folder")
 		case !p.Read:
 			return c.unlisted()
+		case !slices.Contains(needs.Ignore, "controller_collections") &&
+			slices.ContainsFunc(notInstalled(needs.Controller.Collections, c.Collections), func(name string) bool { return strings.Contains(p.Fault, "'"+name+".") }):
+			return Skipped("controller_collections failed")
 		case p.Fault != "":
 			return Found("%s does not parse: %s", p.Path, p.Fault).WithFix("ansible-playbook --syntax-check %s  # shows the lines", p.Path)
 		default:

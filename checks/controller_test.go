@@ -53,8 +53,10 @@ func TestController(t *testing.T) {
 		{"inventory", func(c *Controller) { c.Listed, c.Inventory.Fault = false, "Attempting to decrypt" }, "", Fail, "--ask-vault-pass"},
 		{"inventory", func(c *Controller) { c.Inventory.Flaws = []Flaw{{"a", "ip is no valid address", false}} }, "", Warn, "a: ip is"},
 		{"inventory", func(c *Controller) { c.Playbook = Playbook{Path: "s.yml", Read: true, Patterns: []string{"web"}} }, "", Fail, "hosts: web"},
+		{"inventory", func(c *Controller) { c.Inventory.Unparsed = true }, "", Warn, "a part of"},
 		{"inventory", python2, "", Unknown, ""},
 
+		{"playbook", func(c *Controller) { c.Playbook = Playbook{Path: "s.yml", Read: true, Fault: "no module 'a.b.c'"} }, "collection=a.b", Skip, "collections failed"},
 		{"playbook", nil, "", Skip, ""},
 		{"playbook", func(c *Controller) { c.Playbook = Playbook{Path: "s.yml", Absent: true} }, "", Fail, "does not exist"},
 		{"playbook", func(c *Controller) { c.Playbook = Playbook{Path: "s.yml", Read: true, Fault: "s.yml:4: bad"} }, "", Fail, "s.yml:4"},

@@ -17,6 +17,25 @@ type Member struct {
 	Values map[string][]string
 }
 
+// A Join is a group that a playbook fills from others with group_by, before it reads any variable.
+type Join struct {
+	Group string   `json:"group"`
+	From  []string `json:"from"`
+}
+
+// Joins returns those of the settings' playbook, in order. Kubespray's sample inventory
+// has no k8s_cluster group, and yet keeps the networks in group_vars/k8s_cluster.
+func (s Settings) Joins() []Join {
+	if s.Needs().Installer != "kubespray" {
+		return []Join{}
+	}
+	return []Join{
+		{"kube_control_plane", []string{"kube-master"}},
+		{"kube_node", []string{"kube-node"}},
+		{"k8s_cluster", []string{"kube_control_plane", "kube_node", "calico_rr"}},
+	}
+}
+
 // RoleOf returns the role that these groups give a host, if any. A server that is also a worker is a server.
 func (p *Profile) RoleOf(groups []string) string {
 	for _, role := range Roles {

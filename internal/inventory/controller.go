@@ -37,33 +37,6 @@ func ignoredConfig(inUse string) string {
 	return path
 }
 
-// readPlaybook has Ansible parse the playbook as for --syntax-check, and match its plays with hosts. It runs no task.
-func (a *Ansible) readPlaybook(ctx context.Context, path string) checks.Playbook {
-	var stdout, stderr tail
-	cmd := a.Command(ctx, "--list-hosts", asOperand(path))
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	p := checks.Playbook{Path: path, Read: true}
-	if err := cmd.Run(); err != nil {
-		p.Fault = fatalError(err.Error() + "\n" + stderr.String())
-	}
-	p.Patterns, p.Matched = parsePlays(stdout.String())
-	return p
-}
-
-func asOperand(path string) string {
-	if strings.HasPrefix(path, "-") {
-		return "./" + path
-	}
-	return path
-}
-
-// absentPlaybook allows for NAMESPACE.COLLECTION.PLAYBOOK, which only Ansible can find.
-func absentPlaybook(path string) bool {
-	_, err := os.Stat(path)
-	inCollection := strings.Count(path, ".") >= 2 && !strings.Contains(path, "/") && !slices.Contains([]string{".yml", ".yaml"}, filepath.Ext(path))
-	return errors.Is(err, fs.ErrNotExist) && !inCollection
-}
-
 // absentSources returns the inventories that are neither a path nor a list of hosts.
 func absentSources(sources []string) []string {
 	return slices.DeleteFunc(slices.Clone(sources), func(source string) bool {

@@ -3,6 +3,7 @@ package inventory
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -24,12 +25,12 @@ func (r *run) collect(s *session) {
 			return
 		}
 		if host := hosts[o.Host]; host != nil {
-			o.settle(host)
+			r.settle(host, o)
 		}
 	}
 }
 
-func (o outcome) settle(host *fleet.Host) {
+func (r *run) settle(host *fleet.Host, o outcome) {
 	if o.Report == nil {
 		host.Unreached = o.cause()
 		return
@@ -42,10 +43,22 @@ func (o outcome) settle(host *fleet.Host) {
 		host.Unreached = checks.Unreached{Cause: checks.CauseNoReport, Detail: clip(err.Error())}
 		return
 	}
-	// The module has fitted these to the login; see module.Login.
-	host.Needs.User, host.Needs.Commands, host.Needs.Ignore = parsed.Needs.User, parsed.Needs.Commands, parsed.Needs.Ignore
-	host.Report = parsed
+	host.Report, host.Needs.User = parsed, parsed.Needs.User
+	r.fittings[host.Name] = fitting{added(host.Needs.Commands, parsed.Needs.Commands), added(host.Needs.Ignore, parsed.Needs.Ignore)}
 	host.Clock = fleet.MeasureClock(parsed.CollectedAt, time.Unix(0, o.Window[0]), time.Unix(0, o.Window[1]))
+}
+
+// A fitting is what the module added to a host's needs for the sake of its login; see module.Login.
+type fitting struct{ commands, ignore []string }
+
+func added(before, after []string) []string { return union(slices.Clone(before), after)[len(before):] }
+
+// fitToLogins comes after the Predictor, which may put back the needs that it found.
+func (r *run) fitToLogins() {
+	for i, host := range r.survey.Hosts {
+		needs, fit := &r.survey.Hosts[i].Needs, r.fittings[host.Name]
+		needs.Commands, needs.Ignore = union(needs.Commands, fit.commands), union(needs.Ignore, fit.ignore)
+	}
 }
 
 // cause knows the action plugin's own two complaints.

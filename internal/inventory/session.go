@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 
 	"nodeflight/checks"
+	"nodeflight/internal/config"
 )
 
 // A session is the one run of Ansible that reads the inventory and visits the hosts. Its callback plugin
@@ -27,6 +28,7 @@ type question struct {
 	Folder    string          `json:"folder"`    // stands for the playbook's
 	Plugins   bool            `json:"plugins"`   // load those in Folder
 	Variables map[string]bool `json:"variables"` // false where the value is not wanted
+	Joins     []config.Join   `json:"joins"`
 }
 
 type listing struct {

@@ -26,14 +26,6 @@ type Request struct {
 	Predictor Predictor
 }
 
-// A Predictor reads the playbook. An error from it ends the survey, unless the playbook does not parse.
-type Predictor interface {
-	// AddNeeds may change the Needs of the hosts, which are about to be checked.
-	AddNeeds(ctx context.Context, hosts []fleet.Host) error
-	// Predict gets the hosts with their reports, and fills in Predictions and Playbook.
-	Predict(ctx context.Context, survey *fleet.Survey) error
-}
-
 // A run is one survey under way.
 type run struct {
 	*Ansible
@@ -41,11 +33,13 @@ type run struct {
 	survey     fleet.Survey
 	controller checks.Controller
 	listing    listing
+	fittings   map[string]fitting // by host
+	predicting bool               // the Predictor has added its needs
 }
 
 // Survey checks the controller and the inventory's hosts. An error means wrong usage, or an interrupt.
 func (a *Ansible) Survey(ctx context.Context, request Request) (*fleet.Survey, error) {
-	r := &run{Ansible: a, Request: request}
+	r := &run{Ansible: a, Request: request, fittings: map[string]fitting{}}
 	r.controller.Inventory = checks.Inventory{Sources: a.Inventories, Limit: a.Limit, Absent: absentSources(a.Inventories)}
 	r.controller.Playbook = checks.Playbook{Path: r.Playbook, Absent: r.Playbook != "" && absentPlaybook(r.Playbook)}
 
@@ -68,26 +62,22 @@ func (a *Ansible) Survey(ctx context.Context, request Request) (*fleet.Survey, e
 	}
 	r.conclude(stderr)
 
-	if r.predicts() && r.controller.Playbook.Fault == "" {
-		if err := r.Predictor.Predict(ctx, &r.survey); err != nil {
-			return nil, err
-		}
+	if err := r.predict(ctx); err != nil {
+		return nil, err
 	}
+	r.fitToLogins()
 	r.conceal()
 	r.survey.Controller = checks.RunController(&r.controller, &r.survey.Needs)
 	return &r.survey, nil
 }
-
-func (r *run) hasPlaybook() bool { return r.Playbook != "" && !r.controller.Playbook.Absent }
-
-func (r *run) predicts() bool { return r.hasPlaybook() && len(r.survey.Hosts) > 0 }
 
 func (r *run) converse(ctx context.Context, s *session) error {
 	folder, err := filepath.Abs(filepath.Dir(r.Playbook))
 	if err != nil {
 		return err
 	}
-	if !s.ask(question{Folder: folder, Plugins: r.hasPlaybook(), Variables: wantedVariables(r.Settings.Profile)}, &r.listing) {
+	q := question{Folder: folder, Plugins: r.hasPlaybook(), Variables: wantedVariables(r.Settings.Profile), Joins: r.Settings.Joins()}
+	if !s.ask(q, &r.listing) {
 		return nil
 	}
 	r.controller.Listed, r.controller.Jinja = true, checks.Version(r.listing.Jinja)
@@ -95,19 +85,8 @@ func (r *run) converse(ctx context.Context, s *session) error {
 
 	var parsing sync.WaitGroup
 	defer parsing.Wait()
-	if r.hasPlaybook() {
-		path, predicts := r.Playbook, r.predicts()
-		parsing.Go(func() { r.controller.Playbook = r.readPlaybook(ctx, path) })
-		if r.listing.Prompts {
-			parsing.Wait() // the terminal takes one question at a time
-		}
-		if predicts {
-			if err := r.Predictor.AddNeeds(ctx, r.survey.Hosts); err != nil {
-				if parsing.Wait(); r.controller.Playbook.Fault == "" {
-					return err
-				}
-			}
-		}
+	if err := r.startPlaybook(ctx, &parsing); err != nil {
+		return err
 	}
 
 	var found installed

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"nodeflight/checks"
 	"nodeflight/internal/config"
@@ -82,10 +83,12 @@ func (r *run) flaw(m member, text string, fatal bool) {
 
 // judgeConnection lets Ansible decide how grave a bad variable or key is: it may have got in all the same.
 func (r *run) judgeConnection(m member, host *fleet.Host) {
-	failed := host.Report == nil
+	cause := host.Unreached.Cause
 	for _, name := range connectionVariables() {
 		if fault := m.Values[name].Fault; fault != "" {
-			if r.flaw(m, name+" "+fault, failed); failed && host.Unreached.Cause == checks.CauseNoReport {
+			// A host that is down says nothing of its become password.
+			toBlame := cause == checks.CauseNoReport || cause != "" && !strings.Contains(name, "become")
+			if r.flaw(m, name+" "+fault, toBlame); toBlame {
 				host.Unreached = checks.Unreached{Cause: checks.CauseConnection, Detail: name + " " + fault}
 			}
 		}

@@ -69,7 +69,7 @@ func TestHostsThatCannotBeChecked(t *testing.T) {
 		lab.Host{Name: "hangs", Setup: "echo 'sleep 600' >/root/.bashrc"},
 	)
 	p := newProject(t, fleet, "2.17", map[string]string{"hosts": strings.Join(fleet.Names, "\n")})
-	r := p.survey("-i hosts --become --forks 7 --timeout 15s")
+	r := p.survey("-i hosts --become --forks 7 --timeout 25s")
 	want := map[string]string{"healthy": "", "nosudo": "sudo", "stranger": "login", "newkey": "host_key", "riscv": "no_binary", "noplace": "no_place", "hangs": "timeout"}
 	for name, cause := range want {
 		if got := r.Nodes[name]; got.Fleet.Cause != cause || got.OK != (cause == "") {

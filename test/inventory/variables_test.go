@@ -40,15 +40,16 @@ func TestGroupsAndVariablesGiveNeeds(t *testing.T) {
 
 	t.Run("kubespray, from a script and the playbook's folder", func(t *testing.T) {
 		p := newProject(t, fleet, "2.20", map[string]string{
-			"hosts.sh":               "#!/bin/sh\necho '" + `{"kube_control_plane": ["one"], "kube_node": ["one", "two", "pve"], "_meta": {"hostvars": {}}}` + "'",
-			"play/site.yml":          "- hosts: kube_node\n  gather_facts: false\n  tasks: [{command: touch /tmp/nodeflight-ran-it}]",
-			"play/host_vars/one.yml": "ip: " + fleet.Addresses["one"] + "\nkube_pods_subnet: '{{ pods }}'",
-			"play/host_vars/two.yml": "ip: '{{ ansible_default_ipv4.address }}'",
+			"hosts.sh":                        "#!/bin/sh\necho '" + `{"kube_control_plane": ["one"], "kube_node": ["one", "two", "pve"], "_meta": {"hostvars": {}}}` + "'",
+			"play/site.yml":                   "- hosts: kube_node\n  gather_facts: false\n  tasks: [{command: touch /tmp/nodeflight-ran-it}]",
+			"play/host_vars/one.yml":          "ip: " + fleet.Addresses["one"],
+			"play/group_vars/k8s_cluster.yml": "kube_pods_subnet: '{{ pods }}'",
+			"play/host_vars/two.yml":          "ip: '{{ ansible_default_ipv4.address }}'",
 		})
 		r := p.survey("-i hosts.sh --profile kubespray --playbook play/site.yml --limit '!pve' -- -e pods=10.1.0.0/16 --tags none --check")
 		expectNeeds(t, r, map[string]string{
 			"one": "{kubespray server root [] [" + fleet.Addresses["one"] + "] [10.1.0.0/16 10.233.0.0/18] []}",
-			"two": "{kubespray agent root [] [] [10.233.0.0/18 10.233.64.0/18] []}",
+			"two": "{kubespray agent root [] [] [10.1.0.0/16 10.233.0.0/18] []}",
 		})
 		expect(t, r.Nodes["one"].Report, "net_address", "pass")
 		expect(t, r.Report, "controller_inventory", "pass")
@@ -79,8 +80,8 @@ func TestTheInventorysPythonAndTmpAreJudged(t *testing.T) {
 	)
 	p := newProject(t, fleet, "2.20", map[string]string{"hosts": `opt ansible_python_interpreter="{{ '/opt' }}/py/python"
 typo ansible_python_interpreter=/usr/bin/pyton3
-homeless ansible_remote_tmp=/tmp/ansible`})
-	r := p.survey("-i hosts")
+homeless ansible_remote_tmp=/tmp/ansible`, "site.yml": "- {hosts: all, gather_facts: false}"})
+	r := p.survey("-i hosts --playbook site.yml")
 	expect(t, r.Nodes["opt"].Report, "python_missing", "ignored")
 	expect(t, r.Nodes["typo"].Report, "command_missing", "fail", "/usr/bin/pyton3")
 	expect(t, r.Nodes["homeless"].Report, "tmp_writable", "ignored")

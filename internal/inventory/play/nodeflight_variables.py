@@ -16,6 +16,7 @@ class Reader:
         self._loader, self._wanted, self._vault = loader, wanted, Vault(loader)
 
     def describe(self, host: str, variables: dict[str, Any]) -> dict[str, Any]:
+        self._vault.catch_up(variables.get("inventory_file") or "")
         templar = Templar(loader=self._loader, variables=variables)
         values = {name: self._resolve(name, variables, templar) for name in self._wanted if name in variables}
         return {"name": host, "groups": list(variables["group_names"]), "values": values}
@@ -54,10 +55,13 @@ class Vault:
         self._files: set[str] = set()
         self._names = {"unvault"}
 
-    def hides(self, name: str, variables: dict[str, Any]) -> bool:
-        for path in {*self._loader._FILE_CACHE, variables.get("inventory_file") or ""} - self._files:
+    def catch_up(self, inventory_file: str) -> None:
+        """Reads the files that Ansible has loaded since the last call."""
+        for path in {*self._loader._FILE_CACHE, inventory_file} - self._files:
             self._files.add(path)
             self._learn(path)
+
+    def hides(self, name: str, variables: dict[str, Any]) -> bool:
         seen, pending = set(), [name]
         while pending:
             name = pending.pop()

@@ -50,6 +50,8 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
         loader, manager = play.get_loader(), play.get_variable_manager()
         adopt_folder(loader, question["folder"], question["plugins"])
         hosts = manager._inventory.get_hosts("all")
+        for join in question["joins"]:
+            join_groups(manager._inventory, join["group"], join["from"])
         reader = import_beside("nodeflight_variables").Reader(loader, question["variables"])
         members = [reader.describe(host.name, manager.get_vars(play=play, host=host)) for host in hosts]
         send(
@@ -96,6 +98,16 @@ def adopt_folder(loader: Any, folder: str, plugins: bool) -> None:
             importlib.import_module("ansible.plugins.loader").add_all_plugin_dirs(folder)
         with contextlib.suppress(ImportError, AttributeError):  # before 2.10
             importlib.import_module("ansible.utils.collection_loader").AnsibleCollectionConfig.playbook_paths = [folder]
+
+
+def join_groups(inventory: Any, name: str, sources: list[str]) -> None:
+    """Does what group_by does."""
+    hosts = [host for source in sources if source in inventory.groups for host in inventory.groups[source].get_hosts()]
+    if hosts:
+        inventory.add_group(name)
+        for host in hosts:
+            inventory.groups[name].add_host(host)
+        inventory.reconcile_inventory()
 
 
 def has_library(name: str) -> bool:

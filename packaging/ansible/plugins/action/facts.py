@@ -57,6 +57,8 @@ class ActionModule(ActionBase):  # type: ignore[misc]
 
     def run_binary(self, binaries: dict[str, str], options: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         """Runs the one of binaries, by Go's name of the CPU, that suits the node."""
+        if getattr(self._connection, "_remote_is_local", False) and not self._connection.transport.endswith("local"):
+            raise AnsibleActionFail("this is a network device, whose commands Ansible runs on the controller")
         binaries = {arch: path for arch, path in binaries.items() if Path(path).is_file()}
         node = self._prepare(max((Path(path).stat().st_size for path in binaries.values()), default=0))
         folder = node["folder"]
