@@ -69,11 +69,18 @@ func (a *Ansible) Command(ctx context.Context, args ...string) *exec.Cmd {
 		args = append(args, "--limit="+a.Limit)
 	}
 	cmd := a.bare(ctx, append(args, a.Args...)...)
-	// A password may come through standard input, but Ansible refuses to start with one that does not block.
-	if flags, err := unix.FcntlInt(0, unix.F_GETFL, 0); err == nil && flags&unix.O_NONBLOCK == 0 {
+	if mayHoldPassword(os.Stdin) {
 		cmd.Stdin = os.Stdin
 	}
 	return cmd
+}
+
+// mayHoldPassword is true of a pipe or a file that blocks; Ansible refuses to start with one that does not.
+// Its prompts on a terminal go through /dev/tty.
+func mayHoldPassword(input *os.File) bool {
+	info, statErr := input.Stat()
+	flags, err := unix.FcntlInt(input.Fd(), unix.F_GETFL, 0)
+	return statErr == nil && err == nil && info.Mode()&fs.ModeCharDevice == 0 && flags&unix.O_NONBLOCK == 0
 }
 
 func (a *Ansible) bare(ctx context.Context, args ...string) *exec.Cmd {

@@ -4,6 +4,7 @@ package inventory
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -98,14 +99,15 @@ func TestWaitsForAHostThatStillBoots(t *testing.T) {
 func TestInterruptLeavesNothingBehind(t *testing.T) {
 	t.Parallel()
 	fleet := lab.StartFleet(t, lab.Host{Name: "noroute", Setup: "ip route del default"})
-	for _, version := range []string{"2.14", "2.20"} {
+	// Job control gives it a process group. A terminal signals all of that, and a CI job's time limit only the program.
+	for _, c := range [][2]string{{"2.14", "-INT -- -$!"}, {"2.20", "-INT -- -$!"}, {"2.14", "-TERM $!"}, {"2.20", "-TERM $!"}} {
+		version, signal := c[0], c[1]
 		p := newProject(t, fleet, version, map[string]string{"hosts": "noroute"})
-		// Job control gives it a process group, all of which gets the signal, as from a terminal.
 		out := p.sh(`set -m; nodeflight fleet -i hosts --wait 4m &
 			until ! kill -0 $! || ssh -F ` + fleet.SSHConfig + ` noroute pgrep -x nodeflight; do sleep 0.3; done
-			kill -INT -- -$!; wait $!; echo "exit $?"; ls "$TMPDIR"`)
-		if mention(t, out.Stdout+out.Stderr, "exit 2", "interrupted"); strings.Contains(out.Stdout, "nodeflight-") {
-			t.Errorf("left on the controller: %s", out.Stdout)
+			kill ` + signal + `; wait $!; echo "exit $?"; ls "$TMPDIR"`)
+		if !regexp.MustCompile(`exit 1[34]\d`).MatchString(out.Stdout) || strings.Contains(out.Stdout, "nodeflight-") {
+			t.Errorf("it did not end by the signal, or left its folder on the controller: %s%s", out.Stdout, out.Stderr)
 		}
 		expectNoLeftovers(t, fleet, "noroute")
 		if running := fleet.On(t, "noroute", "pgrep -x nodeflight || true"); running != "" {

@@ -1,4 +1,4 @@
-//go:build e2e
+//go:build e2e || bench
 
 // Package inventory tests the ways in through Ansible: the module, the collection and fleet -i.
 package inventory

@@ -107,7 +107,7 @@ func TestVaultedValuesAreUsedAndNeverPrinted(t *testing.T) {
 			p.must(`export ANSIBLE_VAULT_PASSWORD_FILE=password; ansible-vault encrypt group_vars/all.yml &&
 				ansible-vault encrypt_string canaryif --name flannel_iface >>group_vars/master.yml`)
 
-			out := p.sh("nodeflight fleet -i hosts --profile k3s --become --format json --save saved -- --vault-password-file password -vvv")
+			out := p.sh("nodeflight fleet -i hosts --profile k3s --become --format json --save saved -- --vault-password-file /dev/stdin -vvv <password")
 			r := lab.Decode[fleetReport](t, out)
 			expect(t, r.Nodes["one"].Report, "net_interface", "fail", "VAULTED")
 			expect(t, r.Report, "controller_inventory", "fail", "pve: proxmox_lxc_ct_ids is vaulted, and its value fails proxmox_lxc_config")
