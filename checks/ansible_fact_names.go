@@ -21,11 +21,40 @@ var steadyFacts = []string{
 var otherFacts = []string{
 	"bios_", "board_", "chassis_", "device_links", "discovered_interpreter", "distribution_", "facter", "fibre_channel", "flags",
 	"form_factor", "gather_subset", "hostnqn", "is_chroot", "iscsi_iqn", "loadavg", "locally_reachable", "lvm", "machine_id",
-	"module_setup", "ohai", "packages", "product_", "services", "getent_", "ssh_host_", "system_", "systemd", "uptime_",
+	"module_setup", "mount_points", "nvme", "ohai", "packages", "product_", "services", "getent_", "ssh_host_", "system_", "systemd", "uptime_",
 	"userspace_", "virtualization_",
 }
 
 // mayBeInterface reports whether only an interface could give a fact of this name.
 func mayBeInterface(top string) bool {
 	return !slices.Contains(steadyFacts, top) && !slices.ContainsFunc(otherFacts, func(start string) bool { return strings.HasPrefix(top, start) })
+}
+
+// collectors gives the start of each fact's name that a collector of the setup module returns. The first match counts.
+var collectors = [][2]string{
+	{"service_mgr", "service_mgr"}, {"pkg_mgr", "pkg_mgr"}, {"selinux", "selinux"}, {"apparmor", "apparmor"}, {"dns", "dns"},
+	{"date_time", "date_time"}, {"env", "env"}, {"fips", "fips"}, {"local", "local"}, {"lsb", "lsb"},
+	{"distribution", "distribution os_family"},
+	{"platform", "architecture domain fqdn hostname kernel machine nodename python_version system userspace_"},
+	{"python", "python"},
+	{"cmdline", "cmdline proc_cmdline"},
+	{"user", "user_ real_ effective_"},
+	{"virtual", "virtualization_"},
+	{"hardware", "bios_ board_ chassis_ device form_factor lvm mem mounts processor product_ swap uptime_"},
+}
+
+// FactCollector names the collector that returns a fact, as gather_subset calls it, or nothing if that is not known.
+func FactCollector(top string) string {
+	if mayBeInterface(top) {
+		return "network"
+	}
+	if strings.HasPrefix(top, "system_") || top == "systemd" || strings.HasPrefix(top, "locally_") {
+		return ""
+	}
+	for _, collector := range collectors {
+		if slices.ContainsFunc(strings.Fields(collector[1]), func(start string) bool { return strings.HasPrefix(top, start) }) {
+			return collector[0]
+		}
+	}
+	return ""
 }

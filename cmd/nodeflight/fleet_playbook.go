@@ -2,32 +2,74 @@ package main
 
 import (
 	"context"
+	"os/exec"
+	"path/filepath"
+	"time"
 
+	"nodeflight/internal/config"
 	"nodeflight/internal/fleet"
 	"nodeflight/internal/inventory"
+	"nodeflight/internal/playbook"
 )
 
-// A predictor is what fleet -i does with --playbook, beyond controller_playbook (absent, does not parse).
-// Its methods are called only if a playbook was named, it exists, and the inventory has hosts.
+// lookupTimeout is for each step of the second visit, to hosts that have just answered.
+const lookupTimeout = time.Minute
+
+// A predictor is what fleet -i does with --playbook, beyond controller_playbook.
 type predictor struct {
-	// ansible runs Ansible as the survey does. ansible.Command(ctx, playbook, "--list-tasks") has the program,
-	// the inventories, the limit, the passed-on arguments and the environment; each is also a field.
-	// ansible.Folder is a private folder for plugins, which ansible.Install fills, and which is removed afterwards.
-	ansible  *inventory.Ansible
-	playbook string // as it was typed
+	ansible    *inventory.Ansible
+	playbook   string // as it was typed
+	prediction *playbook.Prediction
+	undo       []func()
+	fault      error
 }
 
-func newPredictor(ansible *inventory.Ansible, playbook string) inventory.Predictor {
-	return &predictor{ansible, playbook}
+func newPredictor(ansible *inventory.Ansible, path string) inventory.Predictor {
+	return &predictor{ansible: ansible, playbook: path}
 }
 
-// AddNeeds is called before any host is checked, with each host's Name and Needs. What it adds to
-// hosts[i].Needs is gathered and judged; Needs.Controller's libraries and collections go to the controller checks.
-// Ansible parses the playbook for controller_playbook meanwhile: if that fails, an error from here is dropped
-// and Predict is not called. Any other error ends the command with exit code 2.
-func (p *predictor) AddNeeds(context.Context, []fleet.Host) error { return nil }
+// AddNeeds adds none that count, since what a playbook needs depends on the facts. It has the playbook load while the hosts are checked.
+func (p *predictor) AddNeeds(ctx context.Context, hosts []fleet.Host) error {
+	for i := range hosts {
+		p.undo = append(p.undo, playbook.AskAhead(&hosts[i].Needs))
+	}
+	if err := p.ansible.Install(playbook.Files); err != nil {
+		return err
+	}
+	operand := p.playbook
+	if operand[0] == '-' {
+		operand = "." + string(filepath.Separator) + operand
+	}
+	p.prediction, p.fault = playbook.Start(ctx, playbook.Launch{
+		Folder:  p.ansible.Folder,
+		Ansible: func(ctx context.Context) *exec.Cmd { return p.ansible.Command(ctx, operand) },
+	})
+	return nil
+}
 
-// Predict is called once the hosts are checked, and sets survey.Predictions and survey.Playbook.
-// survey.Hosts[i].Report is nil for a host that was not reached, and Judged() gives the results under its Needs.
-// Afterwards, the vaulted values of connection and profile variables are taken out of all needs and messages.
-func (p *predictor) Predict(context.Context, *fleet.Survey) error { return nil }
+// Predict reports a walk that broke off as a part that was not followed: the results of the hosts still stand.
+func (p *predictor) Predict(ctx context.Context, survey *fleet.Survey) error {
+	for _, undo := range p.undo {
+		undo()
+	}
+	if p.fault == nil {
+		p.fault = p.prediction.Finish(ctx, survey, p.lookUp)
+	}
+	survey.Playbook.File = p.playbook
+	if p.fault != nil {
+		survey.Playbook.Unfollowed = append(survey.Playbook.Unfollowed, fleet.Gap{File: p.playbook, Line: 1, Reason: p.fault.Error()})
+	}
+	return ctx.Err()
+}
+
+func (p *predictor) lookUp(ctx context.Context, needs []playbook.Need) ([]fleet.Host, error) {
+	request := inventory.Request{Timeout: lookupTimeout, Progress: func(int, int) {}}
+	for _, need := range needs {
+		request.Settings.Require = append(request.Settings.Require, config.Requirement(need))
+	}
+	survey, err := p.ansible.Survey(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return survey.Hosts, nil
+}

@@ -1,0 +1,106 @@
+package checks
+
+import (
+	"net/netip"
+	"slices"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"nodeflight/facts"
+)
+
+func addLink(name string, addresses ...string) func(*facts.Facts) {
+	return func(f *facts.Facts) {
+		link := facts.Interface{Name: name}
+		for _, address := range addresses {
+			link.Addresses = append(link.Addresses, netip.MustParsePrefix(address))
+		}
+		f.Network.Interfaces = append(f.Network.Interfaces, link)
+	}
+}
+
+func TestFactPresence(t *testing.T) {
+	const defined, unknown = "defined", "unknown"
+	for name, c := range map[string]struct {
+		change     func(*facts.Facts)
+		fact, want string // or the check that explains why it is undefined
+	}{
+		"address":              {nil, "default_ipv4.address", defined},
+		"no route":             {noRoute, "default_ipv4.address", "net_default_route"},
+		"no route, whole fact": {noRoute, "default_ipv4", defined},
+		"no gateway":           {func(f *facts.Facts) { f.Network.DefaultIPv4.Gateway = "" }, "default_ipv4.gateway", "ansible_fact"},
+		"misspelt key":         {nil, "default_ipv4.adress", "ansible_fact"},
+		"no ip program":        {func(f *facts.Facts) { f.Commands[0].Path = "" }, "eth0.mtu", "net_ip_binary"},
+		"SELinux disabled":     {nil, "selinux.mode", "selinux_mode_key"},
+		"SELinux status":       {nil, "selinux.status", defined},
+		"other interface":      {nil, "eth1", "ansible_fact"},
+		"list cut short":       {func(f *facts.Facts) { f.Network.Complete = false }, "eth1", unknown},
+		"dash":                 {addLink("br-ex", "10.0.0.1/8"), "br_ex.ipv4.address", defined},
+		"VLAN":                 {addLink("eth0.7"), "eth0.7.ipv4.address", "ansible_fact"},
+		"label of an address":  {addLink("eth1", "10.0.0.1/8", "10.0.0.2/8"), "eth1_0.ipv4.address", unknown},
+		"no search line":       {nil, "dns.search", "ansible_fact"},
+		"not modelled":         {nil, "lsb.codename", unknown},
+		"not read":             {func(f *facts.Facts) { f.Unreadable = []facts.Gap{{Source: "network"}} }, "default_ipv4.address", unknown},
+	} {
+		f := healthy()
+		if c.change != nil {
+			c.change(f)
+		}
+		presence := FactPresence(f, c.fact)
+		got := presence.Check
+		if !presence.Known {
+			got = unknown
+		} else if presence.Defined {
+			got = defined
+		}
+		if got != c.want {
+			t.Errorf("%s: %s is %q, want %q", name, c.fact, got, c.want)
+		}
+	}
+}
+
+func TestUndefinedFacts(t *testing.T) {
+	f := healthy()
+	noRoute(f)
+	want := []string{"default_ipv4.address", "default_ipv4.gateway", "default_ipv4.interface", "default_ipv4.netmask", "default_ipv6.address", "dns.search", "selinux.mode"}
+	if got := UndefinedFacts(f); !slices.Equal(got, want) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestAnsibleFact(t *testing.T) {
+	play(t, &ansibleFact, map[string]scene{
+		"not needed":         {want: Skip},
+		"defined":            {require: "fact=ansible_facts['eth0'].ipv4.address", want: Pass},
+		"no such interface":  {require: "fact=eth1.mtu", want: Fail, says: "no interface or fact is called eth1"},
+		"another check's":    {require: "fact=selinux.mode", want: Skip, says: "selinux_mode_key"},
+		"not modelled":       {require: "fact=lsb.codename", want: Unknown},
+		"unknown, undefined": {require: "fact=lsb.codename fact=default_ipv6.address", want: Fail, says: "IPv6"},
+	})
+}
+
+func TestFactValues(t *testing.T) {
+	f := healthy()
+	noRoute(f)
+	almaLinux(f)
+	addLink("br-ex")(f)
+	got := FactValues(f)
+	for name, want := range (dict{
+		"os_family": "RedHat", "distribution_major_version": "10", "pkg_mgr": AnyValue, "service_mgr": "systemd",
+		"default_ipv4": dict{}, "selinux": dict{"status": "disabled"}, "dns": dict{"nameservers": []string{"192.0.2.1"}},
+		"interfaces": []string{"eth0", "br-ex", shuffled}, "all_ipv4_addresses": []string{"192.0.2.10"}, "all_ipv6_addresses": []string{},
+	}) {
+		if diff := cmp.Diff(want, got[name]); diff != "" {
+			t.Errorf("%s -want +got:\n%s", name, diff)
+		}
+	}
+	if link := got["br_ex"].(dict); link["ipv4"] != nil || link["device"] != "br-ex" {
+		t.Errorf("br_ex is %v", link)
+	}
+
+	f.Unreadable = []facts.Gap{{Source: "os"}, {Source: "network"}}
+	if got := FactValues(f); got["os_family"] != AnyValue || got["default_ipv4"] != nil {
+		t.Errorf("foretold from what was not read: %v", got)
+	}
+}

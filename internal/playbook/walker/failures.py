@@ -1,0 +1,53 @@
+"""What becomes of a task's problem: the play handles it, or it stops the host, or it stops them all."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+
+from .actions import ON_CONTROLLER
+from .evaluate import Problem
+from .progress import describe
+from .run import Run
+from .step import Step
+
+
+def report(run: Run, step: Step) -> bool:
+    """Tells nodeflight of a problem that the play does not handle, and returns whether it stands in the way of later tasks."""
+    runner, problem = step.runner, step.problem
+    if not problem and not runner.attempt:
+        return False
+    ignored = step.flag(step.task.ignore_errors)
+    if ignored:
+        return False
+    if runner.attempt:
+        runner.attempt.failed = step.has_failed and ignored is False
+        runner.attempt.may_fail |= bool(problem) or step.action not in ON_CONTROLLER or step.action in ("assert", "fail")
+        return False
+    assert problem
+    if ignored is None and not problem.doubt:
+        step.problem = problem = Problem(problem.kind, problem.name, problem.owner, "ignore_errors is false")
+    run.channel.tell(
+        "failure",
+        host=runner.name,
+        problem=asdict(problem),
+        facts=[asdict(read) for read in step.facts],
+        obstacle=runner.obstacle or run.obstacle,
+        secret=step.secret,
+        **describe(step.task),
+    )
+    # A refusal that hangs on a run-time result is like any other task that might fail.
+    return not (problem.doubt and problem.kind == "refusal")
+
+
+def spread(run: Run, step: Step) -> None:
+    where = "{file}:{line}".format(**describe(step.task))
+    for runner in step.peers:
+        if not runner.failed and (step.has_failed or not runner.obstacle):
+            runner.obstacle, runner.failed = where, step.has_failed
+            if runner.failed:
+                run.play._removed_hosts.append(runner.name)
+                run.scopes.forget()
+    fatal = step.flag(step.task.any_errors_fatal) is not False or run.play.max_fail_percentage is not None
+    # The failure of a run_once task is that of every host in the play.
+    if fatal or step.task.run_once or all(runner.obstacle for runner in run.batch):
+        run.obstacle = run.obstacle or where

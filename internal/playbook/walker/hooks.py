@@ -1,0 +1,126 @@
+"""Connects the hooks to the Jinja environment of whichever Ansible release this is, for the whole process."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+from ansible.plugins.loader import lookup_loader
+from jinja2 import Environment, Undefined, pass_context
+from jinja2.runtime import Context
+
+from . import loops, memo, operations
+from .reads import Reads
+from .rewrite import rewrite
+from .trace import is_new_miss, trace
+from .unknown import MAYBE, VALUE, holds_unknown, is_shuffled, is_unknown
+
+try:
+    from ansible._internal._templating._jinja_bits import AnsibleEnvironment, JinjaPluginIntercept
+except ImportError:  # before 2.19
+    from ansible.template import AnsibleEnvironment, JinjaPluginIntercept
+
+
+def install(reads: Reads, find_file: Callable[[str], str | None]) -> None:
+    def lookup(context: Context, wants_list: bool, name: object = "", *terms: Any, **options: Any) -> object:
+        form = loops.short(name) if isinstance(name, str) else ""
+        found: Any
+        if form == "vars" and len(terms) == 1 and isinstance(terms[0], str) and not is_unknown(terms[0]):
+            value = reads.name(context, context.resolve(terms[0]), terms[0])
+            found = [options.get("default", value) if isinstance(value, Undefined) else value]
+        elif form == "first_found":
+            found = loops.first_found([*terms] if not options else [{"files": list(terms), **options}], find_file) or VALUE
+        else:
+            return VALUE
+        return found if wants_list or is_unknown(found) else found[0]
+
+    def conclude(value: object) -> object:
+        decided = trace.decide(value)
+        return True if is_unknown(decided) else decided
+
+    hooks: dict[str, Callable[..., object]] = {
+        "<name>": functools.partial(reads.name),
+        "<call>": operations.call,
+        "<operate>": operations.operate,
+        "<lookup>": lookup,
+        "<slice>": lambda _, value, *bounds: (
+            MAYBE if is_unknown(value) or is_shuffled(value) or holds_unknown(bounds) else value[slice(*bounds)]
+        ),
+        "<items>": lambda _, value: operations.items_of(value),
+        "<decide>": lambda _, value: trace.decide(value),
+        "<conclude>": lambda _, value: conclude(value),
+    }
+    # A filter that takes the context is never folded into a constant.
+    _hook_plugins({name: pass_context(hook) for name, hook in hooks.items()}, reads)
+    _hook_members(reads)
+    _hook_compiler()
+    memo.install()
+    lookup_loader.get = _refuse_lookup
+
+
+def _refuse_lookup(name: str, *_args: object, **_kwargs: object) -> None:
+    raise LookupError(f"the lookup {name} is not run in a prediction")
+
+
+def _hook_plugins(hooks: dict[str, Callable[..., object]], reads: Reads) -> None:
+    load = JinjaPluginIntercept.__getitem__
+    loaded: dict[tuple[str, str], Callable[..., object]] = {}
+
+    def first_missing(subject: object, result: object) -> object:
+        return reads.member(subject, 0, result) if is_new_miss(result) else result
+
+    def plugin(plugins: Any, name: str) -> Callable[..., object]:
+        if name in hooks:
+            return hooks[name]
+        key = ((getattr(plugins, "_pluginloader", None) or plugins._plugin_loader).type, name)
+        if key not in loaded:
+            loaded[key] = operations.guard(name, load(plugins, name), first_missing)
+        return loaded[key]
+
+    JinjaPluginIntercept.__getitem__ = plugin
+
+
+def _hook_members(reads: Reads) -> None:
+    def hooked(get: Callable[[Environment, Any, Any], object]) -> Callable[[Environment, Any, Any], object]:
+        def member(environment: Environment, container: Any, key: Any) -> object:
+            if is_unknown(container) or is_unknown(key) or (isinstance(key, int) and is_shuffled(container)):
+                return container if isinstance(container, Undefined) else MAYBE
+            return reads.member(container, key, get(environment, container, key))
+
+        return member
+
+    AnsibleEnvironment.getattr = hooked(AnsibleEnvironment.getattr)
+    AnsibleEnvironment.getitem = hooked(AnsibleEnvironment.getitem)
+
+
+def _hook_compiler() -> None:
+    """Also keeps what was compiled: Ansible compiles a text each time that it meets it."""
+    compile_tree, compile_expression = AnsibleEnvironment.compile, AnsibleEnvironment.compile_expression
+    compiled: dict[object, object] = {}
+
+    def compile_template(env: Environment, source: Any, name: str | None = None, filename: str | None = None, *args: Any) -> object:
+        if not isinstance(source, str):
+            return compile_tree(env, rewrite(source, is_condition=True).set_environment(env), name, filename, *args)
+        key = (
+            str(source),
+            name,
+            env.variable_start_string,
+            env.block_start_string,
+            env.comment_start_string,
+            env.trim_blocks,
+            env.lstrip_blocks,
+        )
+        if key not in compiled:
+            env.optimized = False
+            tree = rewrite(env.parse(source, name, filename), is_condition=False)
+            compiled[key] = compile_tree(env, tree.set_environment(env), name, filename, *args)
+        return compiled[key]
+
+    def compile_condition(env: Environment, source: str, *args: Any, **kwargs: Any) -> object:
+        if source not in compiled:
+            compiled[source] = compile_expression(env, source, *args, **kwargs)
+        return compiled[source]
+
+    AnsibleEnvironment.compile = compile_template
+    AnsibleEnvironment.compile_expression = compile_condition

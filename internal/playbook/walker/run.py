@@ -1,0 +1,137 @@
+"""The state of one walk that outlasts a task."""
+
+from __future__ import annotations
+
+import glob
+import os
+import re
+from typing import Any
+
+from ansible import context
+from ansible.errors import AnsibleError
+
+from .channel import Channel
+from .evaluate import Evaluator, Problem
+from .nodes import Nodes
+from .progress import Runner, place, title
+from .step import Step
+from .unknown import MAYBE, OMITTED, UNKNOWN, is_unknown
+from .variables import Scopes
+
+
+class Run:
+    def __init__(self, channel: Channel, nodes: Nodes, loader: Any, inventory: Any, manager: Any) -> None:
+        self.channel, self.nodes, self.loader, self.inventory = channel, nodes, loader, inventory
+        self.scopes = Scopes(manager, inventory, loader)
+        self.evaluator = Evaluator(loader)
+        self.play: Any = None
+        self.task: Any = None
+        self.play_ended = False
+        self.start_at: str | None = context.CLIARGS["start_at_task"]
+        self.wrote_here = False  # a task may have made a file on the controller
+        self.runners: dict[str, Runner] = {}
+        self.batch: list[Runner] = []
+        self.obstacle = ""  # a failure that may have ended the run for every host
+        self.tasks: set[str] = set()  # the places of those that were read
+        self.unsure_groups: set[str] = set()
+
+    def start_batch(self, batch: list[Runner]) -> None:
+        self.batch = batch
+        self.play._removed_hosts = [name for name, runner in self.runners.items() if runner.failed]
+        self.scopes.forget()
+        for runner in batch:
+            runner.start_play()
+
+    def scope(self, runner: Runner, task: Any) -> dict[str, Any]:
+        variables = self.scopes.of(self.play, runner.host, task)
+        if len(self.batch) > 1 and any(peer.obstacle and not peer.failed for peer in self.batch):
+            variables.update(dict.fromkeys(("ansible_play_hosts", "ansible_play_batch", "play_hosts"), MAYBE))
+        if self.unsure_groups:
+            vague = "*" in self.unsure_groups
+            variables["groups"] = {
+                **variables["groups"],
+                **dict.fromkeys(self.unsure_groups - {"*"}, MAYBE),
+                **({MAYBE: MAYBE} if vague else {}),
+            }
+            variables["group_names"] = [*variables["group_names"], MAYBE]
+        return variables
+
+    def gap(self, source: Any, reason: str) -> None:
+        self.channel.tell("gap", reason=reason, **place(source))
+
+    def find_file(self, name: str, folder: str = "files") -> str | None:
+        try:
+            return str(self.loader.path_dwim_relative_stack(self.task.get_search_path(), folder, name))
+        except AnsibleError:
+            return None
+
+    def miss_file(self, step: Step) -> None:
+        step.fail(Problem("file", doubt="no earlier task makes it" if self.wrote_here else ""))
+
+    def target(self, step: Step) -> str:
+        """Returns the host that the task's module runs on, or nothing if that is not known."""
+        name = step.value(step.task.delegate_to) if step.task.delegate_to else step.runner.name
+        if name == OMITTED:
+            return step.runner.name
+        return "" if is_unknown(name) or not isinstance(name, str) else name
+
+    def owners(self, step: Step) -> list[str]:
+        """Returns the hosts that get the facts which the task sets."""
+        if step.task.delegate_to and step.flag(step.task.delegate_facts):
+            target = self.target(step)
+            if not target:
+                self.nodes.untracked.update(self.inventory.hosts)
+            return [target] if target else []
+        return [peer.name for peer in step.peers]
+
+    def join(self, host: str, group: str, parents: list[str]) -> None:
+        group = self.inventory.add_group(group)
+        for parent in parents:
+            if parent != group:
+                self.inventory.groups[self.inventory.add_group(parent)].add_child_group(self.inventory.groups[group])
+        self.inventory.add_host(host, group)
+        self.inventory.reconcile_inventory()
+        self.scopes.forget()
+
+    def lose_groups(self, step: Step, groups: list[Any]) -> None:
+        self.gap(step.task, "the members of a group are known only at run time")
+        self.unsure_groups.update("*" if is_unknown(group) else str(group) for group in groups)
+        self.nodes.untracked.add(step.runner.name)
+
+    def names_unsure_group(self, pattern: Any) -> bool:
+        words = set(re.findall(r"[\w.-]+", str(pattern)))
+        return bool(words & self.unsure_groups) or (
+            "*" in self.unsure_groups and not words <= {*self.inventory.groups, *self.inventory.hosts, "localhost"}
+        )
+
+    def lose_play(self, play: Any, reason: str) -> None:
+        self.gap(play, reason)
+        for host in self.inventory.hosts:
+            self.nodes.untracked.add(host)
+            self.channel.tell("unfollowed", node=host, task=title(play), **place(play))
+
+    def lose_track(self, step: Step, reason: str, folder: str = "") -> None:
+        """Gives up on a task. Each variable that it might have set, by a file in folder, becomes unknown."""
+        self.gap(step.task, reason)
+        names = {name for path in self._candidates(step, folder) for name in _assigned_names(path, folder)}
+        for peer in step.peers:
+            self.nodes.untracked.add(peer.name)
+            self.scopes.assign(peer.name, dict.fromkeys(names, MAYBE))
+
+    def _candidates(self, step: Step, folder: str) -> list[str]:
+        if not folder:
+            return []
+        written = str(step.args.get("_raw_params") or step.args.get("file") or UNKNOWN)
+        pattern = re.sub(UNKNOWN + r"(\w+?__)?", "*", glob.escape(written))
+        bases = [step.task._role._role_path] if step.task._role else step.task.get_search_path()
+        paths = (path for base in bases for middle in (folder, "") for path in glob.glob(os.path.join(glob.escape(base), middle, pattern)))
+        return [path for path in paths if os.path.isfile(path) and path.endswith((".yml", ".yaml", ".json"))]
+
+
+def _assigned_names(path: str, folder: str) -> list[str]:
+    with open(path, errors="replace") as file:
+        text = file.read()
+    if folder == "vars":
+        return re.findall(r"(?m)^(\w+):", text)
+    settings = "".join(body for _, body in re.findall(r"(?m)^( *(?:- )?)[\w.]*set_fact:(.*(?:\n(?: {2,}.*)?)*?)(?=\n *- |\Z)", text))
+    return re.findall(r"register: *(\w+)", text) + re.findall(r"(\w+)[:=]", settings)

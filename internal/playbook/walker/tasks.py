@@ -1,0 +1,119 @@
+"""Takes one task through one host."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from ansible.errors import AnsibleError
+
+from . import vault
+from .actions import ON_CONTROLLER
+from .glance import is_beside_the_point
+from .loops import as_list
+from .modules import changes_variables, run_module
+from .progress import Runner, title
+from .run import Run
+from .step import Step
+from .unknown import OMITTED, VALUE, is_unknown
+from .variables import either
+
+INCLUDES = ("include", "include_tasks", "include_role")
+_NOT_TEMPLATED = {"assert": ("that",), "debug": ("var",), "validate_argument_spec": ("argument_spec", "provided_arguments")}
+_ALWAYS_CHANGE = ("command", "shell", "raw", "script")
+_SKIPPED = {"changed": False, "skipped": True, "skip_reason": "Conditional result was False", "false_condition": ""}
+
+
+def begin(run: Run, task: Any, runner: Runner, peers: list[Runner], doubt: str = "") -> Step:
+    run.task = task
+    doubts = list(filter(None, [runner.may_have_ended, *runner.doubts, doubt]))
+    return Step(task, runner, run.scope(runner, task), run.evaluator, doubts, peers, secret=bool(task.no_log))
+
+
+def rounds(run: Run, step: Step) -> Iterator[Step]:
+    run.task = step.task
+    folder = next((kind for kind in ("template", "var") if kind in step.action), "file") + "s"
+    for _ in step.rounds(lambda name: run.find_file(name, folder)):
+        _read_arguments(step)
+        if step.secret:
+            vault.add_names(step.item.keys() - {"ansible_loop_var"})
+        if not step.has_failed:
+            yield step
+
+
+def perform(run: Run, step: Step) -> str | None:
+    """Returns nothing if the task is skipped, and else what must hold for it to run."""
+    if is_beside_the_point(run, step):
+        step.doubts = [*step.doubts, "its conditions hold"]
+        _notify(step, None)
+        register(run, step, skipped=False)
+        return "its conditions hold" if step.task.when or step.task.loop else " and ".join(step.doubts[:-1])
+    ran: str | None = None
+    for _ in rounds(run, step):
+        ran = "" if ran == "" else " and ".join(step.doubts)
+        if step.task.register:
+            step.variables[step.task.register] = VALUE
+        earlier = step.problem
+        try:
+            ON_CONTROLLER.get(step.action, run_module)(run, step)
+        except AnsibleError:
+            run.lose_track(step, "Ansible refuses its arguments")
+        if step.task.failed_when:
+            step.problem = earlier  # it overrules the action
+        # The verdicts of a task that returns facts may read those.
+        _notify(step, None if changes_variables(step) else _read_verdicts(step))
+    register(run, step, skipped=ran is None and step.problem is None)
+    return ran
+
+
+def _read_arguments(step: Step) -> None:
+    as_written = _NOT_TEMPLATED.get(step.action, ("apply",))
+    args = {key: value if key in as_written else step.value(value) for key, value in step.task.args.items()}
+    spread = args.pop("_variable_params", {})
+    args = {**(spread if isinstance(spread, dict) else {VALUE: VALUE}), **args}
+    step.args = {key: value for key, value in args.items() if not (isinstance(value, str) and value == OMITTED)}
+    step.environment = {}
+    for source in [] if step.action in INCLUDES else as_list(step.task.environment or []):
+        layer = {name: _setting(step, value) for name, value in source.items()} if isinstance(source, dict) else step.value(source)
+        step.environment.update(layer if isinstance(layer, dict) else {VALUE: VALUE})
+
+
+def _setting(step: Step, source: Any) -> Any:
+    """Ansible forgives an environment variable that is made from the node's own before those are gathered."""
+    outcome = step.evaluator.value(source, step.variables)
+    return VALUE if outcome.problem and outcome.problem.name == "env" else step.take(outcome)
+
+
+def _read_verdicts(step: Step) -> bool | None:
+    """Reads changed_when and failed_when, and returns whether the task reports a change."""
+    changed: bool | None = True if step.action in _ALWAYS_CHANGE and not {"creates", "removes"} & step.args.keys() else None
+    if step.action in ON_CONTROLLER or step.action in ("ping", "setup", "stat"):
+        changed = None if step.action in ("add_host", "group_by") else False
+    doubts = step.doubts
+    if step.task.changed_when:
+        changed = step.holds(step.task.changed_when) and (step.doubts == doubts or None)
+        step.doubts = doubts
+    if step.task.failed_when and step.holds(step.task.failed_when) and step.doubts == doubts:
+        step.refuse("its failed_when holds")
+    step.doubts = doubts
+    return changed
+
+
+def _notify(step: Step, changed: bool | None) -> None:
+    if changed is False or step.has_failed or not step.task.notify:
+        return
+    doubt = "" if changed and step.is_sure else f'"{title(step.task)}" reports a change'
+    for name in as_list(step.peek(step.task.notify)):
+        for peer in step.peers:
+            if not is_unknown(name) and peer.notified.get(name) != "":
+                peer.notified[name] = doubt
+
+
+def register(run: Run, step: Step, skipped: bool) -> None:
+    name = step.task.register
+    if name:
+        values = {name: _SKIPPED if skipped and step.task.loop is None else VALUE}
+        runner = step.runner
+        sure = not runner.doubts and not (runner.attempt and runner.attempt.may_fail)
+        for peer in step.peers:
+            run.scopes.assign(peer.name, values if sure else either(run.scope(peer, step.task), values))

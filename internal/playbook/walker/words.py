@@ -1,0 +1,43 @@
+"""Which variables a text could read, by its words alone. That is far cheaper than evaluating it, and errs toward too many."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Mapping
+from typing import Any
+
+_FACT = re.compile(r"""ansible_facts(?:\.(?!get\b)|\[["'](?=\w+["']\]))(\w+)""")
+BRACES = re.compile(r"\{\{.*?\}\}|\{%.*?%\}", re.DOTALL)
+_of_containers: dict[int, tuple[object, frozenset[str]]] = {}
+
+
+@functools.lru_cache(maxsize=None)
+def of_expression(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"[A-Za-z_]\w*", _FACT.sub(r"ansible_\1", text)))
+
+
+@functools.lru_cache(maxsize=None)
+def _of_text(text: str) -> frozenset[str]:
+    return of_expression(" ".join(BRACES.findall(text)))
+
+
+def of_value(value: object) -> frozenset[str]:
+    if isinstance(value, str):
+        return _of_text(str(value)) if "{" in value else frozenset()
+    if not isinstance(value, (dict, list)):
+        return frozenset()
+    if id(value) not in _of_containers:
+        # Keeping the container keeps its id from being used again.
+        members = value.values() if isinstance(value, Mapping) else value
+        _of_containers[id(value)] = (value, frozenset().union(*map(of_value, members)))
+    return _of_containers[id(value)][1]
+
+
+def closure(words: frozenset[str], variables: Mapping[str, Any]) -> set[str]:
+    """Adds the words in the definition of each word, and so on."""
+    found, fresh = set(words), set(words)
+    while fresh:
+        fresh = {word for name in fresh if name in variables and name != "vars" for word in of_value(variables[name])} - found
+        found |= fresh
+    return found

@@ -1,0 +1,72 @@
+//go:build e2e
+
+package playbook
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"nodeflight/test/lab"
+)
+
+func filesIn(t *testing.T, name string) (comment string, files map[string]string) {
+	t.Helper()
+	archive, err := txtar.ParseFile("testdata/" + name + ".txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	files = map[string]string{}
+	for _, file := range archive.Files {
+		files[file.Name] = strings.ReplaceAll(string(file.Data), "LOCAL", local)
+	}
+	return string(archive.Comment), files
+}
+
+// TestScenes has what the corpus cannot: hosts that affect each other. The comment of each archive lists the predictions.
+func TestScenes(t *testing.T) {
+	t.Parallel()
+	onEachVersion(t, func(t *testing.T, version string) {
+		want, files := filesIn(t, "hosts")
+		f, _ := trial{node: lab.Node{Setup: "ip route del default", Files: files}, version: version}.run(t)
+		got := ""
+		for _, p := range f.Predictions {
+			got += p.Host + map[bool]string{true: " will ", false: " may "}[p.Certain] + p.Task + " (" + p.Check + "): " + p.Message + "\n"
+		}
+		for _, gap := range f.Playbook.Unfollowed {
+			got += gap.File + ": " + gap.Reason + "\n"
+		}
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("-want +got:\n%s\n%s", diff, got)
+		}
+	})
+}
+
+// TestOnlyReads checks that a prediction runs no lookup and no task, leaves the fact cache alone, and prints no secret.
+func TestOnlyReads(t *testing.T) {
+	t.Parallel()
+	onEachVersion(t, func(t *testing.T, version string) {
+		_, files := filesIn(t, "secrets")
+		tr := trial{node: lab.Node{Setup: "chmod 755 .", Files: files}, version: version, args: "--vault-password-file password"}
+		out := tr.script(t, `
+			{ ansible-vault encrypt --vault-password-file password group_vars/all.yml
+			  ansible-vault encrypt_string --vault-password-file password --name inline hushinline >host_vars/node1.yml; } >/dev/null 2>&1 </dev/null
+			`+tr.predictCommand()+`
+			code=$?; ls -d ran-* >&2 2>/dev/null; grep -rl nodeflight_unknown cache >&2 2>/dev/null; exit $code`)
+		if out.Code != 1 || out.Stderr != "" {
+			t.Errorf("exit %d, and left behind: %s", out.Code, out.Stderr)
+		}
+		if i := strings.Index(strings.ToLower(out.Stdout), "hush"); i >= 0 {
+			t.Errorf("a secret was printed: %s", out.Stdout[max(0, i-200):i+20])
+		}
+		var tasks []string
+		for _, p := range lab.Decode[forecast](t, out).Predictions {
+			tasks = append(tasks, p.Task)
+		}
+		if diff := cmp.Diff([]string{"file", "inline", "derived", "item", "program", "named {{ filed }}"}, tasks); diff != "" {
+			t.Errorf("-want +got:\n%s", diff)
+		}
+	})
+}
