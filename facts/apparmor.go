@@ -48,13 +48,24 @@ func readAppArmor(n *node) (AppArmor, error) {
 	}
 
 	// Under a stacked profile the label reads "unconfined", so it proves nothing by itself.
-	switch stacked, _ := namespaceStacked(n); stacked {
-	case "yes":
-		a.Confinement, a.Profile = Confined, StackedProfile
-	case "no":
+	switch stacked, _ := namespaceStacked(n); {
+	case stacked == "no":
 		a.Confinement = Unconfined
+	case stacked == "yes" || deniesDebugFolder(n):
+		a.Confinement, a.Profile = Confined, StackedProfile
 	}
 	return a, nil
+}
+
+// deniesDebugFolder gives away LXC's profiles to those who cannot open securityfs, such as root in an
+// unprivileged container: they refuse, without logging it, a folder that its mode opens to everyone.
+func deniesDebugFolder(n *node) bool {
+	const folder = "/sys/kernel/debug"
+	if e, err := n.stat(folder); err != nil || e.stat.Mode&0o555 != 0o555 {
+		return false
+	}
+	_, err := n.list(folder)
+	return errors.Is(err, unix.EACCES)
 }
 
 // confiningProfile takes a label, "NAME (MODE)". A profile in complain mode only logs.

@@ -16,6 +16,7 @@ func TestAppArmor(t *testing.T) {
 		"host":               {files{label: "unconfined\n", stacked: "no\n"}, Unconfined, ""},
 		"generated":          {files{label: "unconfined\n", stacked: "yes\n"}, Confined, StackedProfile},
 		"no securityfs":      {files{label: "unconfined\n"}, Unknown, ""},
+		"open debug folder":  {files{label: "unconfined\n", "sys/kernel/debug/": ""}, Unknown, ""},
 		"named":              {files{label: "lxc-container-default-cgns (enforce)\n"}, Confined, "lxc-container-default-cgns"},
 		"brackets in a name": {files{label: "/opt/app (old) (enforce)\n"}, Confined, "/opt/app (old)"},
 		"stack":              {files{label: "a//&b (mixed)\n"}, Confined, "a//&b"},

@@ -15,13 +15,12 @@ prefix   = $(DESTDIR)$(PREFIX)
 .PHONY: install install-data packages
 
 install: install-data
-	install -d '$(prefix)/bin'
+	umask 022 && mkdir -p '$(prefix)/bin'
 	$(BUILD) -o '$(prefix)/bin/nodeflight' ./cmd/nodeflight
 	chmod 755 '$(prefix)/bin/nodeflight'
 
 # All but the binary, and nothing outside PREFIX.
 install-data:
-	install -d '$(prefix)/share' '$(prefix)/lib/systemd/system'
 	umask 022 && $(HOST_GO) run -tags manual ./cmd/nodeflight manual '$(prefix)/share'
 	install -Dm644 -t '$(prefix)/lib/systemd/system' systemd/nodeflight.service systemd/nodeflight.timer
 	sed -i 's|=/usr/bin/|=$(PREFIX)/bin/|' '$(prefix)/lib/systemd/system/nodeflight.service'

@@ -26,7 +26,7 @@ func (c containerCase) verify(t *testing.T, vm *lab.VM, enter string) {
 		}
 		status := r.Checks["lxc_apparmor_profile"].Status
 		right := r.AppArmor.Confinement == c.confinement && status == c.status
-		honest := user != "root" && r.AppArmor.Confinement == "unknown" && status == "unknown"
+		honest := user != "root" && c.confinement == "unconfined" && r.AppArmor.Confinement == "unknown" && status == "unknown"
 		if !right && !honest || !r.AppArmor.Enabled {
 			t.Errorf("%s: %+v and %s, want %s and %s; %+v", user, r.AppArmor, status, c.confinement, c.status, r.Unreadable)
 		}
@@ -34,15 +34,17 @@ func (c containerCase) verify(t *testing.T, vm *lab.VM, enter string) {
 }
 
 var containerCases = map[string]containerCase{
-	"generated":  {"lxc.apparmor.profile=generated", "confined", "warn"},
-	"nesting":    {"lxc.apparmor.profile=generated lxc.apparmor.allow_nesting=1", "confined", "warn"},
-	"named":      {"lxc.apparmor.profile=lxc-container-default-cgns", "confined", "warn"},
-	"unconfined": {"lxc.apparmor.profile=unconfined", "unconfined", "pass"},
+	"generated":    {"lxc.apparmor.profile=generated", "confined", "warn"},
+	"nesting":      {"lxc.apparmor.profile=generated lxc.apparmor.allow_nesting=1", "confined", "warn"},
+	"unprivileged": {"lxc.apparmor.profile=generated lxc.idmap={u,g}' 0 100000 65536' lxc.rootfs.options=idmap=container", "confined", "warn"},
+	"named":        {"lxc.apparmor.profile=lxc-container-default-cgns", "confined", "warn"},
+	"unconfined":   {"lxc.apparmor.profile=unconfined", "unconfined", "pass"},
 }
 
 func TestApplicationContainers(t *testing.T) {
 	t.Parallel()
 	vm := lab.Boot(t, lab.AppArmor)
+	vm.Must(t, "echo root:100000:65536 | tee /etc/sub{u,g}id")
 	for name, c := range containerCases {
 		t.Run(name, func(t *testing.T) {
 			vm.Must(t, "ct-config "+c.keys+" lxc.mount.auto=proc:rw")

@@ -5,6 +5,7 @@
 package vm
 
 import (
+	"strings"
 	"testing"
 
 	"nodeflight/test/lab"
@@ -43,5 +44,10 @@ type selinuxFact struct {
 // check runs nodeflight behind prefix.
 func check(t *testing.T, vm *lab.VM, prefix string) moduleReport {
 	t.Helper()
-	return lab.Decode[moduleReport](t, vm.Run(t, prefix+checkJSON))
+	out := vm.Run(t, prefix+checkJSON)
+	// On a busy machine, emulation can miss nodeflight's deadlines.
+	for tries := 2; tries > 0 && (strings.Contains(out.Stdout, "no answer within") || strings.Contains(out.Stdout, "did not answer")); tries-- {
+		out = vm.Run(t, prefix+checkJSON)
+	}
+	return lab.Decode[moduleReport](t, out)
 }
