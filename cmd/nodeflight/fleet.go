@@ -33,7 +33,7 @@ var fleetCommand = command{
 		f := defineFleetFlags(flags)
 		output := defineOutputFlags(flags, render.Formats)
 		return func(ctx context.Context, args []string) (checks.Verdict, error) {
-			r, err := f.report(ctx, args, output.format == "json")
+			r, err := f.report(ctx, args, render.FleetDetail(output.format))
 			if r == nil {
 				return "", err
 			}
@@ -86,7 +86,7 @@ func defineFleetFlags(flags *pflag.FlagSet) *fleetFlags {
 	return f
 }
 
-func (f *fleetFlags) report(ctx context.Context, args []string, withFacts bool) (r *fleet.Report, err error) {
+func (f *fleetFlags) report(ctx context.Context, args []string, detail fleet.Detail) (r *fleet.Report, err error) {
 	f.args, f.wait, f.progress = args, f.needs.wait, render.NewProgress(os.Stderr)
 	if f.settings, err = f.needs.load(false); err != nil {
 		return nil, err
@@ -97,7 +97,7 @@ func (f *fleetFlags) report(ctx context.Context, args []string, withFacts bool) 
 	if f.from != "" {
 		// The collector would let the heap of 10,000 reports double.
 		debug.SetGCPercent(40)
-		return fleet.Load(f.from, f.settings.NeedsAfter, withFacts)
+		return fleet.Load(f.from, f.settings.NeedsAfter, detail)
 	}
 	survey, err := f.survey(ctx)
 	if err != nil {
@@ -106,7 +106,7 @@ func (f *fleetFlags) report(ctx context.Context, args []string, withFacts bool) 
 	if f.save != "" {
 		err = survey.Save(f.save)
 	}
-	return survey.Judge(withFacts), err
+	return survey.Judge(detail), err
 }
 
 func (f *fleetFlags) validate() error {

@@ -25,7 +25,7 @@ func groupFindings(nodes []*Node) (groups []*Group) {
 	for _, node := range nodes {
 		for i := range node.Results {
 			result := &node.Results[i]
-			if !result.Status.IsFinding() && result.Status != checks.Unknown {
+			if !isRemarkable(*result) {
 				continue
 			}
 			group := index[key{result.ID, result.Status}]

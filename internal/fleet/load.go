@@ -26,8 +26,8 @@ import (
 const maxForecast = 64 << 20
 
 // Load judges the reports in a folder, with few of them in memory at a time. needsAfter lays
-// the command line over the needs that a report was saved with; see Survey.Judge for withFacts.
-func Load(folder string, needsAfter func(checks.Needs) checks.Needs, withFacts bool) (*Report, error) {
+// the command line over the needs that a report was saved with.
+func Load(folder string, needsAfter func(checks.Needs) checks.Needs, detail Detail) (*Report, error) {
 	files, err := listReports(folder)
 	if err != nil {
 		return nil, err
@@ -38,8 +38,10 @@ func Load(folder string, needsAfter func(checks.Needs) checks.Needs, withFacts b
 	for i, file := range files {
 		group.Go(func() error {
 			host := loadHost(filepath.Join(folder, file))
+			loginUser := host.Needs.User // outlasts a new profile
 			host.Needs = needsAfter(host.Needs)
-			nodes[i] = newNode(host, withFacts)
+			host.Needs.User = cmp.Or(host.Needs.User, loginUser)
+			nodes[i] = newNode(host, detail)
 			common.offer(i, host)
 			return nil
 		})

@@ -7,11 +7,23 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"slices"
 	"sync"
 	"time"
+	"unique"
 
 	"nodeflight/checks"
 	"nodeflight/internal/report"
+)
+
+// Detail is what a Report keeps of each node beyond its findings. Only so do 10,000 fit in 256 MB.
+type Detail int
+
+// The kinds of Detail.
+const (
+	FindingsOnly Detail = iota
+	AllResults          // also the checks that passed
+	AllFacts            // for WriteJSON
 )
 
 // A Node is what a Report keeps of one host.
@@ -39,23 +51,38 @@ type visit struct {
 
 func (h Host) record() record {
 	h = h.settled()
-	return record{h.Judged(), visit{h.Name, h.Unreached, h.Clock}}
+	return record{h.judge(), visit{h.Name, h.Unreached, h.Clock}}
 }
 
 // Checked reports whether the host gave a report.
 func (n *Node) Checked() bool { return n.Unreached.Cause == "" }
 
-func newNode(host Host, withFacts bool) *Node {
+func newNode(host Host, detail Detail) *Node {
 	r := host.record()
 	node := &Node{Peer: checks.NewPeer(host.Name, r.Facts, &r.Needs), Verdict: r.Verdict, Threshold: r.Needs.Threshold(), CollectedAt: r.CollectedAt}
 	if node.Unreached, node.Clock = r.Fleet.Unreached, r.Fleet.Clock; node.Checked() {
-		node.Results = r.Checks
+		node.Results = keep(r.Checks, detail)
 	}
-	if withFacts {
+	if detail == AllFacts {
 		node.packed = pack(r)
 	}
 	return node
 }
+
+func keep(results checks.Results, detail Detail) checks.Results {
+	if detail != AllResults {
+		results = slices.DeleteFunc(slices.Clone(results), func(r checks.Result) bool { return !isRemarkable(r) })
+	}
+	// Most nodes say the same, and can share the words.
+	kept := make(checks.Results, len(results))
+	for i, r := range results {
+		r.Message, r.Fix = unique.Make(r.Message).Value(), unique.Make(r.Fix).Value()
+		kept[i] = r
+	}
+	return kept
+}
+
+func isRemarkable(r checks.Result) bool { return r.Status.IsFinding() || r.Status == checks.Unknown }
 
 // compressors are reused because each takes a megabyte.
 var compressors sync.Pool

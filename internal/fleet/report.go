@@ -32,11 +32,11 @@ type Report struct {
 	Threshold checks.Status `json:"-"`
 }
 
-// Judge makes the report of a survey. Only with withFacts can it be written as JSON: the facts take much memory.
-func (s *Survey) Judge(withFacts bool) *Report {
+// Judge makes the report of a survey.
+func (s *Survey) Judge(detail Detail) *Report {
 	nodes := make([]*Node, len(s.Hosts))
 	for i, host := range s.Hosts {
-		nodes[i] = newNode(host, withFacts)
+		nodes[i] = newNode(host, detail)
 	}
 	return conclude(nodes, s.Forecast, &s.Needs)
 }

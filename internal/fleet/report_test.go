@@ -64,11 +64,11 @@ func TestVerdictSurvivesSaving(t *testing.T) {
 			if err := survey.Save(folder); err != nil {
 				t.Fatal(err)
 			}
-			loaded, err := Load(folder, asSaved, true)
+			loaded, err := Load(folder, asSaved, AllFacts)
 			if err != nil {
 				t.Fatal(err)
 			}
-			for _, r := range []*Report{survey.Judge(true), loaded} {
+			for _, r := range []*Report{survey.Judge(AllFacts), loaded} {
 				if r.Verdict != c.want || r.OK != (c.want == checks.Ready) || !r.OK && len(r.Summary) == 0 {
 					t.Errorf("got %s, %q; want %s", r.Verdict, r.Summary, c.want)
 				}
@@ -98,7 +98,7 @@ func TestAnyNameIsSavedInsideTheFolder(t *testing.T) {
 
 func TestFolderAsUsersFillIt(t *testing.T) {
 	folder := t.TempDir()
-	if _, err := Load(folder, asSaved, false); err == nil || !strings.Contains(err.Error(), "holds no reports") {
+	if _, err := Load(folder, asSaved, FindingsOnly); err == nil || !strings.Contains(err.Error(), "holds no reports") {
 		t.Errorf("an empty folder: %v", err)
 	}
 	plain, _ := json.MarshalIndent(readyHost("a").Judged(), "", " ")
@@ -111,7 +111,7 @@ func TestFolderAsUsersFillIt(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	r, err := Load(folder, asSaved, false)
+	r, err := Load(folder, asSaved, FindingsOnly)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -130,4 +130,20 @@ func TestMeasureClock(t *testing.T) {
 	if want := (checks.Clock{Offset: 59 * time.Second, Margin: time.Second + time.Millisecond}); got != want {
 		t.Errorf("got %+v", got)
 	}
+}
+
+// FuzzWhatANodeSends holds that no report costs the other hosts their results.
+func FuzzWhatANodeSends(f *testing.F) {
+	f.Add(marshal(readyHost("a").record()))
+	f.Add([]byte(`{"schema":1,"collected_at":"2027-01-01T00:00:00+24:00"}`))
+	f.Add([]byte(`{"schema":1,"network":{"interfaces":[{"up":true,"carrier":true,"kind":"bridge","addresses":["","::/0"]}]}}`))
+	f.Fuzz(func(t *testing.T, content []byte) {
+		sent, _ := report.Parse(content)
+		survey := Survey{Hosts: []Host{{Name: "odd", Report: sent, Needs: checks.Needs{Profile: "k3s"}}, readyHost("b")}}
+		r := survey.Judge(AllFacts)
+		var out bytes.Buffer
+		if err := r.WriteJSON(&out); err != nil || !json.Valid(out.Bytes()) || r.Nodes[1].Verdict != checks.Ready {
+			t.Fatalf("%v in %s", err, &out)
+		}
+	})
 }

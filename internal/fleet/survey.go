@@ -3,7 +3,9 @@
 package fleet
 
 import (
+	"encoding/json"
 	"errors"
+	"io"
 	"time"
 
 	"nodeflight/checks"
@@ -75,8 +77,9 @@ func MeasureClock(collectedAt, earliest, latest time.Time) checks.Clock {
 }
 
 // Judged returns the host's report under its own needs. That of an unreached host passes nothing.
-func (h Host) Judged() *report.Report {
-	h = h.settled()
+func (h Host) Judged() *report.Report { return h.settled().judge() }
+
+func (h Host) judge() *report.Report {
 	if h.Unreached.Cause == "" {
 		return report.Judge(h.Report.Facts, h.Needs)
 	}
@@ -94,6 +97,11 @@ func (h Host) settled() Host {
 		h.Unreached.Cause = checks.CauseNoReport
 	case h.Report.Error != "":
 		h.Unreached = Because(checks.CauseNoReport, h.Report.Error)
+	default:
+		// Go reads some times that it refuses to write.
+		if err := json.NewEncoder(io.Discard).Encode(h.Report.Facts); err != nil {
+			h.Unreached = Because(checks.CauseNoReport, err.Error())
+		}
 	}
 	return h
 }

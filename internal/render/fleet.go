@@ -8,6 +8,17 @@ import (
 	"nodeflight/internal/fleet"
 )
 
+// FleetDetail returns what a report must keep to be printed in a format.
+func FleetDetail(format string) fleet.Detail {
+	switch format {
+	case "json":
+		return fleet.AllFacts
+	case "junit", "prometheus":
+		return fleet.AllResults
+	}
+	return fleet.FindingsOnly
+}
+
 // Fleet prints a fleet's report in one of Formats.
 func Fleet(w io.Writer, format string, r *fleet.Report, style Style) error {
 	switch format {

@@ -14,7 +14,7 @@ import (
 )
 
 // routelessFleet has 37 hosts on which only net_default_route counts, one that is down, and predictions.
-func routelessFleet() *fleet.Report {
+func routelessFleet() *fleet.Survey {
 	survey := &fleet.Survey{Hosts: []fleet.Host{{Name: "down\x1b[2J\"<", Unreached: fleet.Classify("Connection refused")}}}
 	var needs checks.Needs
 	for _, check := range checks.All {
@@ -33,11 +33,10 @@ func routelessFleet() *fleet.Report {
 		{Host: "node2", File: "ntp.yml", Line: 84, Task: "Set mode", Certain: true, Check: "selinux_mode_key", Message: "it reads selinux.mode"},
 	}
 	survey.Playbook = fleet.Coverage{File: "site.yml", Tasks: 40, Unfollowed: []fleet.Gap{{File: "site.yml", Line: 9, Reason: "a computed include"}}}
-	return survey.Judge(true)
+	return survey
 }
 
 func TestFleetInEveryFormat(t *testing.T) {
-	r := routelessFleet()
 	for format, parts := range map[string][]string{
 		"text": {
 			"node2 will fail at ntp.yml:84 \"Set mode\"\n  it reads selinux.mode (selinux_mode_key)\n\nnode1, node3 may fail at site.yml:3",
@@ -52,7 +51,7 @@ func TestFleetInEveryFormat(t *testing.T) {
 		"terraform":  {`"ok":"false"`, "and 27 more: net_default_route: no IPv4 route", "node2 will fail"},
 	} {
 		var out strings.Builder
-		if err := Fleet(&out, format, r, Style{}); err != nil {
+		if err := Fleet(&out, format, routelessFleet().Judge(FleetDetail(format)), Style{}); err != nil {
 			t.Fatal(err)
 		}
 		text := out.String()

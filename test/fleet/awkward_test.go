@@ -110,6 +110,14 @@ func TestAwkwardFleet(t *testing.T) {
 		}
 	})
 
+	t.Run("progress shows only on a terminal", func(t *testing.T) {
+		command := lab.Binary() + " fleet -F " + f.SSHConfig + " healthy down"
+		wantText(t, f.Run(t, nil, "script", "-qec", command, "/dev/null").Stdout, "checked 1 of 2 hosts", "\r\x1b[K2 hosts")
+		if out := f.Nodeflight(t, "down"); out.Stderr != "" {
+			t.Errorf("without one: %q", out.Stderr)
+		}
+	})
+
 	t.Run("two names for one machine", func(t *testing.T) {
 		r := check(t, f, 0, "healthy", "root@"+f.Addresses["healthy"]+":22", "clone1")
 		wantText(t, r.Checks["fleet_duplicate_hostname"].Message, "names for the same machine")

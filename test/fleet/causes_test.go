@@ -47,6 +47,7 @@ func TestCauses(t *testing.T) {
 		{lab.Host{Name: "jump"}, "", ""},
 		{lab.Host{Name: "behind", SSH: "ProxyJump jump"}, "", ""},
 		{lab.Host{Name: "customised", SSH: "RemoteCommand tmux\nRequestTTY force\nLocalForward 2000 localhost:22\nExitOnForwardFailure yes"}, "", ""},
+		{lab.Host{Name: "shared", SSH: "ControlMaster auto\nControlPersist 2\nControlPath " + knownHosts + ".socket"}, "", ""},
 		{lab.Host{Name: "lingering", Setup: "echo 'sleep 1000 &' >/root/.bashrc"}, "", ""},
 		{lab.Host{Name: "busybox", User: "deploy", Setup: busyBox + lab.FullTmp + "mount -o remount,noexec /var/tmp"}, "", ""},
 		{lab.Host{Name: "bash", Setup: lab.FullTmp + "ln -sf bash /usr/bin/sh; echo export LANG=C.UTF-8 >/root/.bashrc"}, "", ""},
