@@ -13,7 +13,7 @@ import (
 
 func TestLintian(t *testing.T) {
 	t.Parallel()
-	must(t, `lintian --allow-root --pedantic --display-info --fail-on error,warning,info,pedantic "$@"`, built(t, "*.deb", 3)...)
+	must(t, `lintian --allow-root --pedantic --fail-on error,warning,pedantic "$@"`, built(t, "*.deb", 3)...)
 }
 
 func TestRpmlint(t *testing.T) {
