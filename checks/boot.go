@@ -55,8 +55,14 @@ var bootSystemd = Check{
 	Doc:     `Having systemctl installed is not enough: containers, chroots, Alpine and WSL by default run without it.`,
 	Breaks:  `the systemd module: "System has not been booted with systemd as init system (PID 1)"`,
 	Remedy:  "Boot the node with systemd, or use an image that does.",
-	Plain:   Skip,
-	Reads:   []facts.Source{"systemd"},
+	Signs: []Sign{
+		{
+			Error: `(not been booted with systemd|ansible_(facts\W+)?service_mgr\W* == .systemd|Failed to get D-Bus connection: Operation not permitted)`,
+			Cause: "systemd is not PID 1",
+		},
+	},
+	Plain: Skip,
+	Reads: []facts.Source{"systemd"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		if f.Systemd.Running {
 			return Passed("systemd is PID 1")

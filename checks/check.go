@@ -15,6 +15,7 @@ type Check struct {
 	Doc     string // what it looks at, and why that matters
 	Breaks  string // the error that the operator would meet
 	Remedy  string // the fix in general words; a Result has the commands for its node
+	Signs   []Sign // how diagnose knows it in a log
 
 	// Plain is the status of a finding when nothing needs this check. With Skip, it does not even run then.
 	Plain Status

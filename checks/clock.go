@@ -19,8 +19,11 @@ var clockWrong = Check{
 before 2026, after 2039, or more than two days older than the installed distribution. A synchronised clock is trusted.`,
 	Breaks: `downloads and apt: "certificate is not yet valid", "Release file is not valid yet"`,
 	Remedy: "Turn on time synchronisation, or set the date.",
-	Plain:  Fail,
-	Reads:  []facts.Source{"clock"},
+	Signs: []Sign{
+		{Error: `(is not valid yet \(invalid for another|certificate is not yet valid)`, Cause: "the node's clock is behind"},
+	},
+	Plain: Fail,
+	Reads: []facts.Source{"clock"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		now := f.CollectedAt
 		plausible := now.Year() >= earliestYear && now.Year() <= latestYear && now.After(f.Clock.NotBefore.Add(-48*time.Hour))

@@ -12,9 +12,22 @@ var commandMissing = Check{
 	Doc:     `Looks for each command=NAME in the system's bin and sbin folders, then in the PATH.`,
 	Breaks:  `the task that runs it: "Failed to find required executable", or "No such file or directory"`,
 	Remedy:  "Install the package that holds the program.",
-	Plain:   Skip,
-	Needed:  func(n *Needs) bool { return len(n.Commands) > 0 },
-	Reads:   []facts.Source{"commands"},
+	Signs: []Sign{
+		{Error: `Failed to find required executable ["']?([\w.+-]+)`, Cause: "${1} is not installed", Require: "command=${1}"},
+		{
+			Error:   `sh: (?:line )?(?:[0-9]+: )?([\w.+-]+): (?:command )?not found`,
+			Cause:   "${1} is not installed, or not in the PATH",
+			Require: "command=${1}",
+		},
+		{
+			Error:   `\[Errno 2\] No such file or directory: b'([\w.+-]+)'`,
+			Cause:   "${1} is not installed, or not in the PATH",
+			Require: "command=${1}",
+		},
+	},
+	Plain:  Skip,
+	Needed: func(n *Needs) bool { return len(n.Commands) > 0 },
+	Reads:  []facts.Source{"commands"},
 	Run: func(f *facts.Facts, needs *Needs) Result {
 		var found tally
 		clean := Passed("found %s", brief(needs.Commands, ", "))

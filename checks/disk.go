@@ -47,8 +47,15 @@ var diskReadOnly = Check{
 A read-only /usr alone is the design of Flatcar, CoreOS and others, and is a note.`,
 	Breaks: `any task that writes there: "Read-only file system"`,
 	Remedy: "Read the kernel's log for disk errors, repair those, and remount read-write.",
-	Plain:  Fail,
-	Reads:  []facts.Source{"disks"},
+	Signs: []Sign{
+		{
+			Error:  `Read-only file system`,
+			Unless: `/proc/sys|sysctl|/sys/`,
+			Cause:  "a file system that the task writes to is mounted read-only",
+		},
+	},
+	Plain: Fail,
+	Reads: []facts.Source{"disks"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		var found tally
 		var mounts []string
@@ -74,8 +81,15 @@ var diskSpace = Check{
 One is full with under 1 MB left, or under both 20 MB and a tenth. It gets a warning with under both 1 GB and a twentieth.`,
 	Breaks: `a copy, a download or a package: "No space left on device"`,
 	Remedy: "Free space or grow the file system.",
-	Plain:  Fail,
-	Reads:  []facts.Source{"disks"},
+	Signs: []Sign{
+		{
+			Error:  `(No space left on device|enough free space in)`,
+			Unless: `(?i)inotify|failed to transfer file.*\.ansible/tmp`,
+			Cause:  "a file system is full, or out of inodes (disk_inodes): the error is the same",
+		},
+	},
+	Plain: Fail,
+	Reads: []facts.Source{"disks"},
 	Run: func(f *facts.Facts, needs *Needs) Result {
 		var found tally
 		clean := Passed("no file system is nearly full")

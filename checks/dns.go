@@ -19,8 +19,14 @@ var dnsResolvConf = Check{
 	Doc:     `It is often a link into /run that leads nowhere once systemd-resolved or resolvconf has been turned off.`,
 	Breaks:  `every download: "Temporary failure in name resolution"; slurp: "file not found: /etc/resolv.conf"`,
 	Remedy:  "Start the service that writes the file, or replace the link with a plain file.",
-	Plain:   Fail,
-	Reads:   []facts.Source{"resolver"},
+	Signs: []Sign{
+		{
+			Error: `(?i)(file not found: /etc/resolv\.conf|/etc/resolv\.conf'?: no such file)`,
+			Cause: "/etc/resolv.conf is missing, or a link to nothing",
+		},
+	},
+	Plain: Fail,
+	Reads: []facts.Source{"resolver"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		var r Result
 		switch f.Resolver.State {
@@ -45,10 +51,14 @@ var dnsNameserver = Check{
 	Doc:     `Lines are read as the C library reads them: an indented line, or one that ends in a carriage return, names no server.`,
 	Breaks:  `ansible_dns.nameservers: "'dict object' has no attribute 'nameservers'"; every download by name`,
 	Remedy:  "Add a nameserver line, in the network configuration that writes the file.",
-	Plain:   Warn,
-	Needed:  func(n *Needs) bool { return n.fact("dns.nameservers") },
-	Reads:   []facts.Source{"resolver"},
-	After:   []string{"dns_resolv_conf"},
+	Signs: []Sign{
+		{Error: noKey + `nameservers'`, NeedsFacts: true, Cause: "/etc/resolv.conf names no server, so ansible_dns has none"},
+		{Error: `nameserver should not be empty`, Cause: "/etc/resolv.conf names no server"},
+	},
+	Plain:  Warn,
+	Needed: func(n *Needs) bool { return n.fact("dns.nameservers") },
+	Reads:  []facts.Source{"resolver"},
+	After:  []string{"dns_resolv_conf"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		if servers := f.Resolver.Nameservers; len(servers) > 0 {
 			return Passed("%s", brief(servers, ", "))
@@ -69,9 +79,15 @@ var hostNameResolves = Check{
 answer. Where only DNS could, that is a note.`,
 	Breaks: `hostname --fqdn: "Name or service not known"; sudo: "unable to resolve host"`,
 	Remedy: "Add the name to /etc/hosts.",
-	Plain:  Warn,
-	Reads:  []facts.Source{"hosts", "host", "resolver"},
-	After:  []string{"dns_resolv_conf"},
+	Signs: []Sign{
+		{
+			Error: `\bhostname: (Temporary failure in name resolution|Name or service not known|Unknown host)`,
+			Cause: "the node cannot resolve its own name",
+		},
+	},
+	Plain: Warn,
+	Reads: []facts.Source{"hosts", "host", "resolver"},
+	After: []string{"dns_resolv_conf"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		uses := func(service string) bool { return slices.Contains(f.Hosts.Services, service) }
 		if uses("myhostname") || uses("resolve") {

@@ -13,8 +13,15 @@ var factsDir = Check{
 be read or parsed only loses its own facts, which is a warning. nodeflight runs none of them.`,
 	Breaks: `Gathering Facts: "Exec format error", "Permission denied" or "No such file or directory" with the file's name`,
 	Remedy: "Take the executable bit off data files, give scripts a working #! line, and make all of them readable.",
-	Plain:  Fail,
-	Reads:  []facts.Source{"flawed_fact_files"},
+	Signs: []Sign{
+		{
+			Error: `(/[\w./-]*facts\.d/[^' ]+\.fact)`,
+			With:  `(?i)gathering facts|setup`,
+			Cause: "${1} is marked executable and cannot be run, which fails all fact gathering",
+		},
+	},
+	Plain: Fail,
+	Reads: []facts.Source{"flawed_fact_files"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		var found tally
 		for _, file := range f.FactFiles {
@@ -69,8 +76,16 @@ var fileImmutable = Check{
 	Doc:     `People set the immutable flag to keep DHCP or cloud-init off these files. It stops root, and so Ansible, as well.`,
 	Breaks:  `a task that edits it: "Operation not permitted"`,
 	Remedy:  "Clear the flag with chattr.",
-	Plain:   Warn,
-	Reads:   []facts.Source{"immutable_files"},
+	Signs: []Sign{
+		{
+			Error:  `(/etc/(hosts|resolv\.conf|fstab|hostname))\b`,
+			With:   `Operation not permitted`,
+			Unless: `ch(own|mod|grp) failed`,
+			Cause:  "root may not replace ${1}: it has the immutable flag",
+		},
+	},
+	Plain: Warn,
+	Reads: []facts.Source{"immutable_files"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		if len(f.ImmutableFiles) == 0 {
 			return Passed("none is immutable")
@@ -86,7 +101,10 @@ var mountStale = Check{
 child process that is left behind if it gets stuck.`,
 	Breaks: `Gathering Facts hangs, or warns "Timeout exceeded when getting mount info"`,
 	Remedy: "Bring the server back, or detach the mount.",
-	Plain:  Warn,
+	Signs: []Sign{
+		{Error: `(Stale (NFS )?file handle|Transport endpoint is not connected)`, Cause: "a network or FUSE mount has lost its server"},
+	},
+	Plain: Warn,
 	Run: func(f *facts.Facts, needs *Needs) Result {
 		switch reason, unread := f.Gap("remote_mounts"); {
 		case !needs.Probe:

@@ -75,9 +75,17 @@ var netInterface = Check{
 	Doc:     `Inventories often say eth0 where the node has ens18 or enp1s0.`,
 	Breaks:  `ansible_facts[NAME]: "'dict object' has no attribute 'eth0'"`,
 	Remedy:  "Put the node's real interface name in the inventory.",
-	Plain:   Skip,
-	Needed:  func(n *Needs) bool { return len(n.Interfaces) > 0 },
-	Reads:   []facts.Source{"network"},
+	Signs: []Sign{
+		{
+			Error:      `(?:` + noKey + `|'ansible_)(?:ansible_)?((?:eth|ens|eno|enp|enx|em|bond|wlan|vmbr|br)[0-9][0-9a-z_]*)'`,
+			NeedsFacts: true,
+			Cause:      "the node has no interface ${1}",
+			Require:    "interface=${1}",
+		},
+	},
+	Plain:  Skip,
+	Needed: func(n *Needs) bool { return len(n.Interfaces) > 0 },
+	Reads:  []facts.Source{"network"},
 	Run: func(f *facts.Facts, needs *Needs) Result {
 		var names []string
 		for _, link := range f.Network.Interfaces {
@@ -108,9 +116,18 @@ var netAddress = Check{
 	Doc:     `An inventory's address goes stale when DHCP hands out another, and a cloud's public address is not on the node at all.`,
 	Breaks:  `a service that binds to it: "cannot assign requested address"; Kubespray: "Stop if ip var does not match local ips"`,
 	Remedy:  "Correct the inventory, or give the node the address.",
-	Plain:   Skip,
-	Needed:  func(n *Needs) bool { return len(n.Addresses) > 0 },
-	Reads:   []facts.Source{"network"},
+	Signs: []Sign{
+		{Error: `'([0-9.]+)' in ansible_(facts\W+)?all_ipv4_addresses`, Cause: "${1} is not an address of the node", Require: "address=${1}"},
+		{Error: `all_ipv4_addresses`, With: `(?i)ip var does not match`, Cause: "the inventory's ip is not an address of the node"},
+		{
+			Error:   `listen tcp ([0-9.]+):[0-9]+: bind: cannot assign requested address`,
+			Cause:   "${1} is not an address of the node",
+			Require: "address=${1}",
+		},
+	},
+	Plain:  Skip,
+	Needed: func(n *Needs) bool { return len(n.Addresses) > 0 },
+	Reads:  []facts.Source{"network"},
 	Run: func(f *facts.Facts, needs *Needs) Result {
 		var all, shown []string
 		for _, link := range f.Network.Interfaces {

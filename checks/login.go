@@ -17,8 +17,18 @@ var tmpWritable = Check{
 nodeflight, unless user=NAME names another. If you set remote_tmp to another place, ignore this check.`,
 	Breaks: `the first task: "UNREACHABLE! Failed to create temporary directory"`,
 	Remedy: "Give the user a home folder that it owns and that has room, or set ansible_remote_tmp.",
-	Plain:  Fail,
-	Reads:  []facts.Source{"login"},
+	Signs: []Sign{
+		{
+			Error: `(Failed to create temporary directory|Authentication or permission failure)`,
+			Cause: "the login user cannot make Ansible's temporary folder: its home is absent, read-only, full or not its own",
+		},
+		{
+			Error: `(?i)failed to transfer file.*\.ansible/tmp.*(No space left|quota exceeded)`,
+			Cause: "the login user's home has no room for Ansible's modules",
+		},
+	},
+	Plain: Fail,
+	Reads: []facts.Source{"login"},
 	Run: func(f *facts.Facts, needs *Needs) Result {
 		login, d := f.Login, f.Login.Disk
 		if needs.User != "" && needs.User != login.User {
@@ -66,8 +76,14 @@ var tmpNoExec = Check{
 	Doc:     `Ansible's own modules do not mind, but installers that a playbook unpacks into /tmp do. Hardened hosts set noexec on purpose.`,
 	Breaks:  `an installer in /tmp: "Permission denied", with exit code 126`,
 	Remedy:  "Unpack somewhere else, or remount /tmp with exec.",
-	Plain:   Note,
-	Reads:   []facts.Source{"disks"},
+	Signs: []Sign{
+		{
+			Error: `sh: (line )?([0-9]+: )?(/tmp/\S+): Permission denied`,
+			Cause: "${3} may not run: /tmp is mounted noexec, unless the file lacks its executable bit",
+		},
+	},
+	Plain: Note,
+	Reads: []facts.Source{"disks"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		if tmp, _ := f.Disk("/tmp"); tmp.NoExec {
 			return Found("/tmp is mounted noexec").WithFix("mount -o remount,exec %s  # or have the playbook unpack elsewhere", tmp.Mount)
@@ -82,9 +98,12 @@ var becomeTool = Check{
 	Doc:     `Looks for the program that become=METHOD names. It cannot tell whether sudoers allows the user. Root needs none.`,
 	Breaks:  `a task with become: "sudo: not found"`,
 	Remedy:  "Install the program as root, or set become_method to one that is there.",
-	Plain:   Skip,
-	Needed:  func(n *Needs) bool { return n.Become != "" },
-	Reads:   []facts.Source{"commands", "login"},
+	Signs: []Sign{
+		{Error: `\b(sudo|su|doas): (command )?not found`, Cause: "the node has no ${1}", Require: "become=${1}"},
+	},
+	Plain:  Skip,
+	Needed: func(n *Needs) bool { return n.Become != "" },
+	Reads:  []facts.Source{"commands", "login"},
 	Run: func(f *facts.Facts, needs *Needs) Result {
 		if needs.User == "root" || needs.User == "" && f.Login.Root {
 			return Passed("the login user is root")

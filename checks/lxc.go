@@ -16,8 +16,15 @@ Proxmox's default, a container reads its own label as "unconfined", so nodefligh
 namespace is stacked. That takes root unless securityfs is mounted.`,
 	Breaks: `kubelet: "open /proc/sys/vm/overcommit_memory: permission denied"`,
 	Remedy: "On the host, set lxc.apparmor.profile to unconfined and restart the container.",
-	Plain:  Warn,
-	Reads:  []facts.Source{"virtualization"},
+	Signs: []Sign{
+		{Error: `apparmor="DENIED".*profile="lxc`, Cause: "AppArmor confines this LXC container"},
+		{
+			Error: `open /proc/sys/(vm/overcommit_memory|kernel/panic\w*): permission denied`,
+			Cause: "root may not write /proc/sys/${1}, as in an LXC container that AppArmor confines",
+		},
+	},
+	Plain: Warn,
+	Reads: []facts.Source{"virtualization"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		if f.Virtualization.Type != "lxc" {
 			return Skipped("not an LXC container")

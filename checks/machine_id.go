@@ -8,9 +8,17 @@ var hostMachineID = Check{
 	Doc:     `Templates are shipped with an empty /etc/machine-id, to be filled at first boot. Without systemd nothing fills it.`,
 	Breaks:  `ansible_machine_id: "'ansible_machine_id' is undefined"`,
 	Remedy:  "Write a random id to /etc/machine-id.",
-	Plain:   Warn,
-	Needed:  func(n *Needs) bool { return n.fact("machine_id") },
-	Reads:   []facts.Source{"host"},
+	Signs: []Sign{
+		{
+			Error:      `('ansible_machine_id` + undefined + `|` + noKey + `(ansible_)?machine_id')`,
+			Unless:     `hostvars|HostVars`,
+			NeedsFacts: true,
+			Cause:      "the node's machine id is missing or empty",
+		},
+	},
+	Plain:  Warn,
+	Needed: func(n *Needs) bool { return n.fact("machine_id") },
+	Reads:  []facts.Source{"host"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		const fix = "tr -d - </proc/sys/kernel/random/uuid >/etc/machine-id"
 		switch f.Host.MachineID {

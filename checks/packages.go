@@ -15,8 +15,20 @@ var pkgLock = Check{
 30 s, and then they fail. A lock file that nobody holds is harmless. Covers dpkg, apt, rpm, dnf, yum, zypper, apk and pacman.`,
 	Breaks: `a package task: "Could not get lock /var/lib/dpkg/lock-frontend"`,
 	Remedy: "Let the other process finish; nodeflight --wait 10m returns when it has.",
-	Plain:  Warn,
-	Reads:  []facts.Source{"package_manager"},
+	Signs: []Sign{
+		{
+			Error:  `(Could not get lock|Failed to lock apt|Unable to acquire the dpkg frontend lock|Failed to lock directory /var/lib/apt)`,
+			Unless: `Permission denied|are you root`,
+			Cause:  "another process holds apt's or dpkg's lock",
+		},
+		{
+			Error:  `(lockfile is held by another process|Failed to obtain the transaction lock|System management is locked|unable to lock database)`,
+			Unless: `Permission denied`,
+			Cause:  "another process holds the package manager's lock",
+		},
+	},
+	Plain: Warn,
+	Reads: []facts.Source{"package_manager"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		if len(f.PackageManager.Locks) == 0 {
 			return Passed("no lock is held")
@@ -40,8 +52,11 @@ var pkgInterrupted = Check{
 	Doc:     `When dpkg dies in mid-work it leaves a journal in /var/lib/dpkg/updates, and apt refuses to do anything until that is replayed.`,
 	Breaks:  `any apt task: "dpkg was interrupted, you must manually run 'dpkg --configure -a'"`,
 	Remedy:  "Run dpkg --configure -a.",
-	Plain:   Fail,
-	Reads:   []facts.Source{"package_manager"},
+	Signs: []Sign{
+		{Error: `dpkg was interrupted`, Cause: "dpkg was interrupted, and apt refuses to work until it is finished"},
+	},
+	Plain: Fail,
+	Reads: []facts.Source{"package_manager"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		switch {
 		case !f.PackageManager.DpkgJournal:
@@ -61,8 +76,17 @@ gone, a line that apt cannot parse, the main mirrors of a retired Debian, Ubuntu
 repository without a subscription.`,
 	Breaks: `a package task: "Failed to update apt cache", or "Failed to download metadata for repo"`,
 	Remedy: "Comment the source out, or point it at the distribution's archive.",
-	Plain:  Fail,
-	Reads:  []facts.Source{"package_sources"},
+	Signs: []Sign{
+		{Error: `(cdrom:/|apt-cdrom|insert the disc)`, Cause: "a package source is the install DVD"},
+		{Error: `enterprise\.proxmox\.com.*(401|no longer signed|not signed)`, Cause: "Proxmox's enterprise repository needs a subscription"},
+		{
+			Error:  `(mirrorlist\.centos\.org|(no longer has|does not have) a Release file|Malformed (entry|line|stanza))`,
+			Unless: `(Temporary failure resolving|Could not connect to)`,
+			Cause:  "a package source is retired, mistyped or malformed",
+		},
+	},
+	Plain: Fail,
+	Reads: []facts.Source{"package_sources"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		var found tally
 		for _, source := range f.PackageSources {

@@ -17,8 +17,19 @@ var pythonMissing = Check{
 discovery tries. If your inventory sets ansible_python_interpreter to another place, ignore this check.`,
 	Breaks: `every module: "/usr/bin/python3: not found", or "The module interpreter was not found"`,
 	Remedy: "Install python3, by hand or with a first task that uses the raw module.",
-	Plain:  Fail,
-	Reads:  []facts.Source{"python"},
+	Signs: []Sign{
+		{
+			Error:  `(/bin/(?:platform-)?python[0-9.]*): (command )?(not found|No such file)`,
+			Unless: `venv|virtualenv`,
+			Cause:  "there is no Python where Ansible looks for it",
+		},
+		{
+			Error: `(The module interpreter '[^']+' was not found|you probably need to set the interpreter)`,
+			Cause: "there is no Python where Ansible looks for it",
+		},
+	},
+	Plain: Fail,
+	Reads: []facts.Source{"python"},
 	Run: func(f *facts.Facts, needs *Needs) Result {
 		if python, found := discoverPython(f, needs.AnsibleVersion); found {
 			return Passed("%s", strings.TrimSpace(python.Path+" "+python.Version))
@@ -38,8 +49,15 @@ than a release knows usually works, but 3.12 breaks releases before 2.12. Give t
 without it, a Python too old for the newest release is a note.`,
 	Breaks: `every module: "SyntaxError: future feature annotations is not defined"`,
 	Remedy: "Install a newer Python beside the system's, or use a release of Ansible that fits.",
-	Plain:  Fail,
-	Reads:  []facts.Source{"python"},
+	Signs: []Sign{
+		{
+			Error: `(future feature annotations is not defined|(ansible-core|Ansible) requires (a minimum of )?Python)`,
+			Cause: "the node's Python is too old for this Ansible",
+		},
+		{Error: `No module named 'ansible.module_utils.six.moves'`, Cause: "the node's Python is too new for this Ansible"},
+	},
+	Plain: Fail,
+	Reads: []facts.Source{"python"},
 	Run: onPython(func(f *facts.Facts, needs *Needs, python facts.Interpreter) Result {
 		ansible, version := needs.AnsibleVersion, Version(python.Version)
 		supported := rangeFor(ansible)
@@ -77,9 +95,15 @@ var pythonIncomplete = Check{
 	Doc:     `Debian's and Ubuntu's python3-minimal starts, and so passes for Python, but lacks json and other parts of the standard library.`,
 	Breaks:  `every module: "ModuleNotFoundError: No module named 'json'"`,
 	Remedy:  "Install the whole python3 package.",
-	Plain:   Fail,
-	Reads:   []facts.Source{"python"},
-	After:   []string{"python_version"},
+	Signs: []Sign{
+		{
+			Error: `No module named '?(json|shutil|shlex|tempfile|zipfile|encodings)\b`,
+			Cause: "the node's Python is a minimal one, without ${1}",
+		},
+	},
+	Plain: Fail,
+	Reads: []facts.Source{"python"},
+	After: []string{"python_version"},
 	Run: onPython(func(f *facts.Facts, _ *Needs, python facts.Interpreter) Result {
 		switch {
 		case len(python.MissingModules) > 0:
@@ -102,8 +126,14 @@ var pythonPackageBindings = Check{
 but not in check mode. Fedora 41 and later ship without libdnf5's.`,
 	Breaks: `the package module: "Could not import the libdnf5 python module", or "python3-apt must be installed to use check mode"`,
 	Remedy: "Install python3-apt, python3-dnf or python3-libdnf5.",
-	Plain:  Note,
-	Reads:  []facts.Source{"python"},
+	Signs: []Sign{
+		{
+			Error: `(Could not import the (dnf|libdnf5) python module|python3?-apt must be installed|Python 2 (bindings for rpm|yum module))`,
+			Cause: "the node's Python lacks the package manager's bindings",
+		},
+	},
+	Plain: Note,
+	Reads: []facts.Source{"python"},
 	Run: onPython(func(f *facts.Facts, _ *Needs, _ facts.Interpreter) Result {
 		switch bindings := f.Python.Bindings; {
 		case bindings == "":
@@ -122,8 +152,11 @@ var pythonExternallyManaged = Check{
 	Doc:     `Under PEP 668, a marker file makes pip refuse to install outside a virtual environment, unless /etc/pip.conf allows it.`,
 	Breaks:  `the pip module: "error: externally-managed-environment"`,
 	Remedy:  "Give the pip task a virtualenv, or install the distribution's package, or allow it in /etc/pip.conf.",
-	Plain:   Skip,
-	Reads:   []facts.Source{"python"},
+	Signs: []Sign{
+		{Error: `externally-managed-environment`, Cause: "pip refuses to install into the system's Python (PEP 668)"},
+	},
+	Plain: Skip,
+	Reads: []facts.Source{"python"},
 	Run: onPython(func(_ *facts.Facts, _ *Needs, python facts.Interpreter) Result {
 		switch {
 		case python.Library == "":

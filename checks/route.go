@@ -16,8 +16,21 @@ var netIPBinary = Check{
 interfaces and no address, and gathering does not complain. Minimal container images leave it out.`,
 	Breaks: `every network fact: "'ansible_default_ipv4' is undefined"`,
 	Remedy: "Install iproute2 (iproute on the Red Hat family).",
-	Plain:  Fail,
-	Reads:  []facts.Source{"commands"},
+	Signs: []Sign{
+		{
+			Error:      `'ansible_(default_ipv4|all_ipv4_addresses|interfaces)` + undefined,
+			NeedsFacts: true,
+			Cause:      "Ansible gathered no network facts: the node has no ip program, unless gather_subset left them out",
+		},
+		{
+			Error:      noKey + `(ansible_)?(default_ipv4|all_ipv4_addresses)'`,
+			Unless:     `hostvars|HostVars`,
+			NeedsFacts: true,
+			Cause:      "Ansible gathered no network facts: the node has no ip program, unless gather_subset left them out",
+		},
+	},
+	Plain: Fail,
+	Reads: []facts.Source{"commands"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		switch ip, recorded := f.Command("ip"); {
 		case !recorded:
@@ -40,8 +53,21 @@ tables and routes such as 0.0.0.0/1 all count. When the lookup fails, the fact i
 A node that has only an IPv6 default gets a warning, unless a default_ipv4 fact is required.`,
 	Breaks: `ansible_default_ipv4.address: "'dict object' has no attribute 'address'"`,
 	Remedy: "Add a default route, or remove the route or rule that blocks it. A playbook for nodes without one can read ansible_local.nodeflight.network.primary.address.",
-	Plain:  Fail,
-	Reads:  []facts.Source{"network"},
+	Signs: []Sign{
+		{
+			Error: noKey + `(address|interface|gateway|netmask|network|alias)'`,
+			With:  `default_ipv4`,
+			Cause: "the node has no default IPv4 route, so ansible_default_ipv4 has no ${1}",
+		},
+		{
+			Error:      noKey + `address'`,
+			Unless:     `[\w\])]\.address\b|\[['"]address`,
+			NeedsFacts: true,
+			Cause:      "most likely the node has no default IPv4 route, so ansible_default_ipv4 is empty; the log does not show what the task read",
+		},
+	},
+	Plain: Fail,
+	Reads: []facts.Source{"network"},
 	Run: func(f *facts.Facts, needs *Needs) Result {
 		route := f.Network.DefaultIPv4
 		if route.Present {

@@ -14,6 +14,15 @@ var selinuxModeKey = Check{
 Playbooks for the Red Hat family often read mode without a guard, so it is a warning there and a note elsewhere.`,
 	Breaks: `ansible_facts.selinux.mode: "'dict object' has no attribute 'mode'"`,
 	Remedy: "Boot with SELinux permissive, or guard the task with ansible_facts.selinux.status == 'enabled', or read ansible_local.nodeflight.selinux.mode, which always exists.",
+	Signs: []Sign{
+		{
+			Error:   noKey + `(mode|config_mode|policyvers)'`,
+			With:    `(?i)selinux`,
+			Unless:  `(item|stat)(\.|\[['"])mode`,
+			Cause:   "SELinux is disabled on the node, or libselinux is absent, so Ansible's selinux fact has no ${1}",
+			Require: "fact=selinux.${1}",
+		},
+	},
 	Plain:  Warn,
 	Needed: func(n *Needs) bool { return slices.ContainsFunc(selinuxKeys, n.fact) },
 	Reads:  []facts.Source{"selinux"},

@@ -83,7 +83,7 @@ func (n Node) Run(t testing.TB, script string) Output {
 	if err := os.Chmod(share, 0o777); err != nil {
 		t.Fatal(err)
 	}
-	out := Run(t, cmp.Or(n.Limit, 2*time.Minute), []string{"PATH=" + Path + ":/run/bin"},
+	out := Run(t, cmp.Or(n.Limit, 2*time.Minute), []string{"PATH=/run/bin:" + Path},
 		Repo("test", "lab", "node.sh"), Repo("bin"), share, n.Setup, script)
 	if out.Code == 125 {
 		t.Fatalf("the setup failed:\n%s", out.Stderr)

@@ -1,0 +1,57 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+
+	"github.com/spf13/pflag"
+	"golang.org/x/term"
+
+	"nodeflight/checks"
+	"nodeflight/internal/diagnose"
+	"nodeflight/internal/render"
+	"nodeflight/internal/textfile"
+)
+
+var diagnoseCommand = command{
+	name:    "diagnose",
+	args:    "[LOG]",
+	maxArgs: 1,
+	summary: "read a failed Ansible run, and name the cause and the fix for each failed host",
+	examples: []example{
+		{"nodeflight diagnose run.log", "read a saved log, from a terminal, CI or Terraform"},
+		{"ansible-playbook site.yml 2>&1 | tee /dev/stderr | nodeflight diagnose", "or the run itself"},
+	},
+	define: func(flags *pflag.FlagSet) action {
+		output := defineOutputFlags(flags, []string{"text", "json"})
+		return func(_ context.Context, args []string) (checks.Verdict, error) {
+			log, err := openLog(args)
+			if err != nil {
+				return "", err
+			}
+			defer log.Close()
+			diagnosis, err := diagnose.Read(textfile.Decode(log))
+			if err != nil {
+				return "", err
+			}
+			return diagnosis.Verdict(), output.print(func(w io.Writer, style render.Style) error {
+				if output.format == "json" {
+					return render.JSON(w, diagnosis)
+				}
+				return render.Diagnosis(w, diagnosis, style)
+			})
+		}
+	},
+}
+
+func openLog(args []string) (*os.File, error) {
+	switch {
+	case len(args) == 0 && term.IsTerminal(int(os.Stdin.Fd())):
+		return nil, errors.New("name a log, pipe a run in, or give - to paste one and end it with Ctrl-D")
+	case len(args) == 0 || args[0] == "-":
+		return os.Stdin, nil
+	}
+	return os.Open(args[0])
+}

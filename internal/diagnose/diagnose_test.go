@@ -1,0 +1,162 @@
+package diagnose
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"nodeflight/checks"
+)
+
+func mustRead(t testing.TB, log string) Diagnosis {
+	t.Helper()
+	d, err := Read(iotest.HalfReader(strings.NewReader(log)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return d
+}
+
+func outline(d Diagnosis) string {
+	var lines []string
+	for _, f := range d.Findings {
+		lines = append(lines, f.Host+"|"+f.Task+"|"+f.Check)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func file(t testing.TB, name string) string {
+	content, err := os.ReadFile(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(content)
+}
+
+func withMargin(format string) func(string) string {
+	return func(log string) string {
+		var out strings.Builder
+		for i, line := range strings.Split(log, "\n") {
+			fmt.Fprintf(&out, strings.ReplaceAll(format, "SS", fmt.Sprintf("%02d", i%60))+"%s\n", line)
+		}
+		return out.String()
+	}
+}
+
+// folded breaks long lines at spaces, as Terraform does in its error box.
+func folded(log string) string {
+	return regexp.MustCompile(`(?m)(\S.{55,70}) `).ReplaceAllString(log, "$1\n")
+}
+
+func TestRealLogsInEveryWrapping(t *testing.T) {
+	const want = "gone|Gathering Facts|fleet_unreachable\nlooping|Install [many] things|command_missing\nrouteless|Set the node's address|net_default_route"
+	wrappings := map[string]func(string) string{
+		"as it is":     func(log string) string { return log },
+		"CRLF":         func(log string) string { return strings.ReplaceAll(log, "\n", "\r\n") },
+		"escapes lost": func(log string) string { return strings.ReplaceAll(log, "\x1b", "") },
+		"CI":           withMargin("deploy\tRun playbook\t2027-01-02T09:00:SS.1234567Z "),
+		"Jenkins":      withMargin("[2027-01-02T09:00:SS.123Z] "),
+		"local-exec":   withMargin("null_resource.nodes[0] (local-exec): "),
+		"indented":     withMargin("    "),
+		"Terraform": func(log string) string {
+			return "╷\n│ Error: exit status 2. Output:\n" + withMargin("│ ")(folded(log)) + "╵\n"
+		},
+		"breaks lost":    func(log string) string { return strings.ReplaceAll(log, "\n", " ") },
+		"breaks dropped": func(log string) string { return strings.ReplaceAll(log, "\n", "") },
+		"run twice":      func(log string) string { return log + log },
+		"after noise":    func(log string) string { return strings.Repeat("x", windowSize-3000) + "\n" + log },
+	}
+	logs, _ := filepath.Glob("testdata/*.log")
+	if len(logs) < 5 {
+		t.Fatal("the logs are missing")
+	}
+	for _, name := range logs {
+		for wrapping, wrap := range wrappings {
+			if d := mustRead(t, wrap(file(t, name))); outline(d) != want || d.PassedOver < 4 {
+				t.Errorf("%s, %s: passed over %d, and found\n%s", name, wrapping, d.PassedOver, outline(d))
+			}
+		}
+	}
+}
+
+func failing(task, message string) string {
+	return fmt.Sprintf("TASK [%s] ****\nfatal: [n1]: FAILED! => {\"msg\": %q}\n", task, message)
+}
+
+func TestWhatALogAllows(t *testing.T) {
+	const (
+		start     = "PLAY [all] ****\nTASK [Gathering Facts] ****\nok: [n1]\n"
+		noAddress = "'dict object' has no attribute 'address'"
+	)
+	delegate := file(t, "testdata/delegate-2.7.0.txt")
+	for name, c := range map[string]struct{ log, want string }{
+		"no route":          {start + failing("Set IP", "{{ ip | default(ansible_default_ipv4['address']) }}: "+noAddress), "n1|Set IP|net_default_route"},
+		"another address":   {start + failing("Mail", "{{ customer.address }}: "+noAddress), "n1|Mail|"},
+		"SELinux":           {failing("Permissive", "conditional (ansible_facts.selinux.mode == 'enforcing'): 'dict object' has no attribute 'mode'"), "n1|Permissive|selinux_mode_key"},
+		"another mode":      {failing("Copy files", "'dict object' has no attribute 'mode'"), "n1|Copy files|"},
+		"no ip program":     {start + failing("x", "'ansible_default_ipv4' is undefined"), "n1|x|net_ip_binary"},
+		"nothing gathered":  {"PLAY [all] ****\n" + failing("x", "'ansible_default_ipv4' is undefined"), "n1|x|"},
+		"no become":         {failing("apt", "Failed to lock apt for exclusive operation: Permission denied"), "n1|apt|"},
+		"generator":         {failing("lxc", "Invalid data passed to 'loop', it requires a list, got this instead: <generator object do_map at 0x7f>"), "n1|lxc|controller_ansible_version"},
+		"2.7.0, unsaid":     {delegate, "ct2|Verify that each host got its own items|"},
+		"2.7.0, with -vv":   {"ansible-playbook 2.7.0\n" + delegate, "|Configure the container on its hypervisor|controller_ansible_version\nct2|Verify that each host got its own items|"},
+		"Terraform's crash": {"│ Error: Plugin did not respond\n│ \n│   with ansible_playbook.site,\n", "||"},
+		"and its cause":     {"ERROR! the playbook: site.yml could not be found\n\n│ Error: Plugin did not respond\n", "||controller_playbook"},
+		"no hosts":          {"PLAY [web] ****\nskipping: no hosts matched\n\nPLAY RECAP ****\n", "||controller_inventory"},
+		"only the message":  {"dpkg was interrupted, you must manually run", "||pkg_interrupted"},
+		"ad hoc":            {"n1 | FAILED! => {\n\"msg\": \"/bin/sh: 1: sudo: not found\"\n}\nn2 | SUCCESS => {}\n", "n1||become_tool"},
+		"cut in a result":   {"TASK [a] **\nok: [n2] => {\"x\": \"cut\n" + failing("b", "dpkg was interrupted"), "n1|b|pkg_interrupted"},
+		"no recap, rescued": {failing("a", "x") + "TASK [rescue] ****\nok: [n1]\n", ""},
+		"no recap, ignored": {failing("a", "x") + "...ignoring\n", ""},
+		"rescued on 2.7":    {failing("a", "x") + "TASK [rescue] ****\nok: [n1]\nPLAY RECAP ****\nn1 : ok=1 changed=0 unreachable=0 failed=1\n", ""},
+		"always fails too":  {failing("a", "x") + failing("b", "y") + "PLAY RECAP ****\nn1 : ok=0 unreachable=0 failed=2 rescued=0\n", "n1|a|"},
+		"mended next time":  {failing("a", "x") + "PLAY RECAP ****\nn1 : ok=0 failed=1 rescued=0\n" + start + "PLAY RECAP ****\nn1 : ok=1 failed=0 rescued=0\n", ""},
+	} {
+		if d := mustRead(t, c.log); outline(d) != c.want || !d.Recognized {
+			t.Errorf("%s: got %+v", name, d)
+		}
+	}
+	if d := mustRead(t, "Dear all,\nthe deployment failed: [again].\n"); d.Verdict() != checks.Undecided {
+		t.Errorf("a letter: %+v", d)
+	}
+}
+
+func TestEverySignCompilesAndNamesAValidNeed(t *testing.T) {
+	for _, s := range signs() {
+		if key, _, _ := strings.Cut(s.Require, "="); key != "" {
+			if _, err := checks.FindNeedKey(key); err != nil {
+				t.Errorf("%s: %v", s.check, err)
+			}
+		}
+		if s.Cause == "" || s.words == nil {
+			t.Errorf("%s: %+v", s.check, s.Sign)
+		}
+	}
+}
+
+func TestTooManyFailedHostsAreRefused(t *testing.T) {
+	var log strings.Builder
+	for i := range maxHosts + 1 {
+		fmt.Fprintf(&log, "fatal: [n%d]: FAILED! => {}\n", i)
+	}
+	if _, err := Read(strings.NewReader(log.String())); err == nil {
+		t.Error("no refusal")
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	f.Add("PLAY [a]\nTASK [b]\n\x1b[0;31mfatal: [h]: FAILED! => {\"msg\": \"x\\u00e9\"}\n...ignoring\nPLAY RECAP\nh : ok=1 failed=1")
+	f.Add(`{"plays": [{"tasks": [{"hosts": {"h": {"failed": true, "msg": ["x"]}}, "task": {"name": "t"}}]}], "stats": {"h": {"failures": 1}}}`)
+	f.Add("failed: [h] (item=1) => \n  msg: |-\n    x\n[ERROR]: y\nh | FAILED | rc=1 >>")
+	f.Fuzz(func(t *testing.T, log string) {
+		for _, finding := range mustRead(t, log).Findings {
+			if finding.Cause == "" || len(finding.Error) > 500 {
+				t.Errorf("%+v", finding)
+			}
+		}
+	})
+}
