@@ -8,8 +8,11 @@ var cpuCount = Check{
 	Doc:     `Counts the CPUs that a process may run on, as kubeadm does, and then the tightest cgroup quota on it.`,
 	Breaks:  `kubeadm: "[ERROR NumCPU]: the number of available CPUs 1 is less than the required 2"`,
 	Remedy:  "Give the VM or container more CPUs.",
-	Needed:  func(n *Needs) bool { return n.CPUs > 0 },
-	Reads:   []facts.Source{"cpu", "cgroups"},
+	Signs: []Sign{
+		{Error: `is less than the required ([0-9]+)`, With: `NumCPU`, Cause: "the node has fewer than ${1} CPUs", Require: "cpus=${1}"},
+	},
+	Needed: func(n *Needs) bool { return n.CPUs > 0 },
+	Reads:  []facts.Source{"cpu", "cgroups"},
 	Run: func(f *facts.Facts, needs *Needs) Result {
 		switch quota := f.Cgroups.MilliCPUs; {
 		case f.CPU.Count < needs.CPUs:
@@ -29,6 +32,9 @@ var cpuLevel = Check{
 default of Proxmox and QEMU, hide those instructions from a VM.`,
 	Breaks: `a container: "Fatal glibc error: CPU does not support x86-64-v2"`,
 	Remedy: "Set the VM's CPU type to host, or to a model of that level.",
+	Signs: []Sign{
+		{Error: `CPU does not support (x86-64-v[0-9])`, Cause: "the CPU lacks ${1}; a VM may hide it"},
+	},
 	Needed: func(n *Needs) bool { return n.CPULevel > 0 },
 	Reads:  []facts.Source{"cpu_level", "host"},
 	Run: func(f *facts.Facts, needs *Needs) Result {
@@ -51,6 +57,10 @@ var memoryTotal = Check{
 The kernel keeps some for itself, so a VM of 1024 MB has less than that.`,
 	Breaks: `kubeadm: "[ERROR Mem]: the system RAM (961 MB) is less than the minimum 1700 MB"`,
 	Remedy: "Give the VM or container more memory.",
+	Signs: []Sign{
+		{Error: `is less than the minimum ([0-9]+) MB`, Cause: "the node has less than ${1} MB of memory", Require: "memory=${1}M"},
+		{Error: `memtotal_mb\W* >= minimal_`, Cause: "the node has too little memory"},
+	},
 	Needed: func(n *Needs) bool { return n.MemoryMB > 0 },
 	Reads:  []facts.Source{"memory", "cgroups"},
 	Run: func(f *facts.Facts, needs *Needs) Result {
@@ -90,7 +100,10 @@ var swapEnabled = Check{
 	Doc:     `kubeadm only warns of swap, but the kubelet that it starts then exits. Kubespray turns swap off, and k3s runs with it.`,
 	Breaks:  `kubelet: "running with swap on is not supported, please disable swap"`,
 	Remedy:  "Turn swap off, and keep it off at the next boot.",
-	Reads:   []facts.Source{"memory"},
+	Signs: []Sign{
+		{Error: `(?i)running with swap on is not supported`, Cause: "swap is on"},
+	},
+	Reads: []facts.Source{"memory"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		if f.Memory.SwapMB == 0 {
 			return Passed("there is no swap")

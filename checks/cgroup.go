@@ -13,7 +13,10 @@ var cgroupVersion = Check{
 	Doc:     `Since Kubernetes 1.35 the kubelet refuses cgroup v1, and the hybrid layout, unless failCgroupV1 is false.`,
 	Breaks:  `kubelet: "kubelet is configured to not run on a host using cgroup v1"`,
 	Remedy:  "Boot with systemd.unified_cgroup_hierarchy=1.",
-	Reads:   []facts.Source{"cgroups"},
+	Signs: []Sign{
+		{Error: `not run on a host using cgroup v1`, Cause: "the node boots with cgroup v1"},
+	},
+	Reads: []facts.Source{"cgroups"},
 	Run: func(f *facts.Facts, needs *Needs) Result {
 		switch {
 		case f.Cgroups.Version == 2:
@@ -45,6 +48,9 @@ var cgroupControllers = Check{
 and a container has only those that its host delegates.`,
 	Breaks: `k3s: "failed to find memory cgroup (v2)"`,
 	Remedy: "Boot with cgroup_enable=memory and without cgroup_disable=.",
+	Signs: []Sign{
+		{Error: `(failed to find memory cgroup|missing required cgroups)`, Cause: "a cgroup controller that kubelet needs is off"},
+	},
 	Needed: func(n *Needs) bool { return len(n.Cgroups) > 0 },
 	Reads:  []facts.Source{"cgroups"},
 	Run: func(f *facts.Facts, needs *Needs) Result {

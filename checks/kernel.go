@@ -14,8 +14,11 @@ var osSupported = Check{
 	Doc:     `Compares the ID in os-release with the profile's list. A derivative does not count as its parent, since it does not for Kubespray.`,
 	Breaks:  `Kubespray: "Archlinux is not a known OS"`,
 	Remedy:  "Use a supported distribution. Kubespray tries another with allow_unsupported_distribution_setup: true.",
-	Needed:  func(n *Needs) bool { return len(n.Systems) > 0 },
-	Reads:   []facts.Source{"os"},
+	Signs: []Sign{
+		{Error: `is not a known OS`, Cause: "the playbook does not support this distribution"},
+	},
+	Needed: func(n *Needs) bool { return len(n.Systems) > 0 },
+	Reads:  []facts.Source{"os"},
 	Run: func(f *facts.Facts, needs *Needs) Result {
 		switch {
 		case len(needs.Systems) == 0:
@@ -60,6 +63,9 @@ var kernelConfig = Check{
 in most LXC containers, so that is a failure where a profile names this check, and otherwise unknown.`,
 	Breaks: `kubeadm: "[ERROR SystemVerification]: unexpected kernel config: CONFIG_CGROUP_BPF"`,
 	Remedy: "Boot the distribution's standard kernel. For a container, copy the host's /boot/config-RELEASE into it.",
+	Signs: []Sign{
+		{Error: `unexpected kernel config: (\w+)`, Cause: "the kernel was built without ${1}"},
+	},
 	Needed: func(n *Needs) bool { return len(n.KernelOptions) > 0 },
 	Reads:  []facts.Source{"kernel_config"},
 	Run: func(f *facts.Facts, needs *Needs) Result {

@@ -15,6 +15,10 @@ loadable: modprobe takes it by name, but it loads neither on demand nor at boot.
 An upgrade that removed the running kernel's folder leaves every module absent until the next boot.`,
 	Breaks: `modprobe: "FATAL: Module br_netfilter not found in directory /lib/modules/…"`,
 	Remedy: "Install the kernel's extra modules, remove the rule that blocks the module, or reboot into the installed kernel.",
+	Signs: []Sign{
+		{Error: `Module ([\w-]+) not found`, Cause: "the kernel module ${1} is not there for the running kernel", Require: "module=${1}"},
+		{Error: `cannot stat /proc/sys/net/bridge`, Cause: "br_netfilter is not loaded", Require: "module=br_netfilter"},
+	},
 	Needed: func(n *Needs) bool { return len(n.Modules) > 0 },
 	Reads:  []facts.Source{"modules"},
 	Run: func(f *facts.Facts, needs *Needs) Result {

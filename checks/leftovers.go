@@ -15,6 +15,9 @@ Where the profile's own installer has its config here and its daemon runs, this 
 kubeadm init allows none.`,
 	Breaks: `kubeadm: "[ERROR FileAvailable--etc-kubernetes-manifests-kube-apiserver.yaml]: … already exists"`,
 	Remedy: "If it is this cluster, start its service. Otherwise stop it and move its files away.",
+	Signs: []Sign{
+		{Error: `\[ERROR (FileAvailable|DirAvailable)-`, Cause: "files of an earlier cluster are still on the node"},
+	},
 	Needed: func(n *Needs) bool { return n.Installer != "" },
 	Reads:  []facts.Source{"installed"},
 	Run: func(f *facts.Facts, needs *Needs) Result {

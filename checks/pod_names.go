@@ -78,7 +78,10 @@ var hostName = Check{
 and short enough for a label: 63 characters.`,
 	Breaks: `kubeadm: "nodeRegistration.name: Invalid value: a lowercase RFC 1123 subdomain must consist of …"`,
 	Remedy: "Rename the host.",
-	Reads:  []facts.Source{"host"},
+	Signs: []Sign{
+		{Error: `(nodeRegistration\.name: Invalid value|Hostname must consist of lower case)`, Cause: "the host name is not a DNS name"},
+	},
+	Reads: []facts.Source{"host"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		name := nearestNodeName(f.Host.Name)
 		if name == strings.ToLower(f.Host.Name) {

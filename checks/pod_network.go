@@ -13,8 +13,11 @@ var netForwarding = Check{
 	Doc:     `Pods' traffic is routed through the node. IPv6 forwarding counts too when a required cidr is IPv6.`,
 	Breaks:  `kubeadm: "[ERROR FileContent--proc-sys-net-ipv4-ip_forward]: /proc/sys/net/ipv4/ip_forward contents are not set to 1"`,
 	Remedy:  "Set net.ipv4.ip_forward to 1, now and in /etc/sysctl.d.",
-	Reads:   []facts.Source{"sysctl"},
-	After:   []string{"sysctl_readonly", "net_ipv6"},
+	Signs: []Sign{
+		{Error: `ip_forward contents are not set to 1`, Cause: "IPv4 forwarding is off"},
+	},
+	Reads: []facts.Source{"sysctl"},
+	After: []string{"sysctl_readonly", "net_ipv6"},
 	Run: func(f *facts.Facts, needs *Needs) Result {
 		var off, settings []string
 		if !f.Sysctl.IPv4Forwarding {
@@ -37,6 +40,9 @@ var netIPv6 = Check{
 IPv6 that is only turned off by a sysctl matters when a required cidr is IPv6.`,
 	Breaks: `the sysctl module: "cannot stat /proc/sys/net/ipv6/conf/all/forwarding"`,
 	Remedy: "Take ipv6.disable=1 off the kernel's command line, or set disable_ipv6 to 0.",
+	Signs: []Sign{
+		{Error: `cannot stat /proc/sys/net/ipv6`, Cause: "the kernel runs without IPv6"},
+	},
 	Needed: (*Needs).clusterUsesIPv6,
 	Reads:  []facts.Source{"sysctl"},
 	Run: func(f *facts.Facts, needs *Needs) Result {

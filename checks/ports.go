@@ -21,6 +21,11 @@ var netPort = Check{
 Ports that the playbook's own live cluster holds are no failure.`,
 	Breaks: `"listen tcp :6443: bind: address already in use"`,
 	Remedy: "Stop the program that holds the port, or move it to another.",
+	Signs: []Sign{
+		{Error: `Timeout when waiting for [\w.:]*:([0-9]+) to stop`, Cause: "another process listens on port ${1}", Require: "port=${1}"},
+		{Error: `:([0-9]+): bind: address already in use`, Cause: "another process listens on port ${1}", Require: "port=${1}"},
+		{Error: `Port ([0-9]+) is in use`, Unless: `already exists`, Cause: "another process listens on port ${1}", Require: "port=${1}"},
+	},
 	Needed: func(n *Needs) bool { return len(n.Ports) > 0 },
 	Reads:  []facts.Source{"listeners"},
 	Run: func(f *facts.Facts, needs *Needs) Result {

@@ -31,7 +31,10 @@ var apparmorParser = Check{
 	Doc:     `containerd loads a profile for its containers whenever the kernel has AppArmor on. Minimal images leave out the program that does it.`,
 	Breaks:  `containerd: "apparmor_parser: executable file not found in $PATH"`,
 	Remedy:  "Install apparmor (apparmor-parser on SUSE).",
-	Reads:   []facts.Source{"apparmor", "commands", "sandbox"},
+	Signs: []Sign{
+		{Error: `apparmor_parser\W+ executable file not found`, Cause: "AppArmor is on, and its parser is not installed"},
+	},
+	Reads: []facts.Source{"apparmor", "commands", "sandbox"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		switch parser, recorded := f.Command("apparmor_parser"); {
 		case !f.AppArmor.Enabled:
@@ -57,7 +60,10 @@ var containerRuntime = Check{
 this check is required. Docker's containerd.io package ships a config that turns Kubernetes's interface off.`,
 	Breaks: `kubeadm: "[ERROR CRI]: container runtime is not running"`,
 	Remedy: "Install and start containerd, without cri among its disabled_plugins.",
-	Reads:  []facts.Source{"runtime"},
+	Signs: []Sign{
+		{Error: `container runtime is not running`, Cause: "no container runtime answers"},
+	},
+	Reads: []facts.Source{"runtime"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		switch sockets := f.Runtime.Sockets; {
 		case len(sockets) == 0:

@@ -56,7 +56,10 @@ var devKmsg = Check{
 	Doc:     `kubelet opens it to watch for the out-of-memory killer. LXC does not create it, and a link to the console will do.`,
 	Breaks:  `kubelet: "open /dev/kmsg: no such file or directory"`,
 	Remedy:  "Link /dev/kmsg to /dev/console at each boot.",
-	Reads:   []facts.Source{"sandbox"},
+	Signs: []Sign{
+		{Error: `open /dev/kmsg: `, Cause: "kubelet cannot open /dev/kmsg, as in an LXC container"},
+	},
+	Reads: []facts.Source{"sandbox"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		if f.Sandbox.Kmsg {
 			return Passed("/dev/kmsg exists")
@@ -79,7 +82,10 @@ var mountSharedRoot = Check{
 	Doc:     `Network and storage plugins mount with propagation, which needs a shared mount. systemd sees to that, except in containers.`,
 	Breaks:  `containerd: "path /sys is mounted on /sys but it is not a shared mount"`,
 	Remedy:  "Run mount --make-rshared / at each boot.",
-	Reads:   []facts.Source{"sandbox"},
+	Signs: []Sign{
+		{Error: `but it is not a shared (or slave )?mount`, Cause: "the root mount is not shared"},
+	},
+	Reads: []facts.Source{"sandbox"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		if f.Sandbox.SharedRoot {
 			return Passed("/ is shared")

@@ -15,8 +15,11 @@ var sysctlReadOnly = Check{
 	Doc:     `Playbooks turn on forwarding there, and kubelet sets vm.overcommit_memory and kernel.panic. Containers get it read-only by default.`,
 	Breaks:  `sysctl: "setting key net.ipv4.ip_forward: Read-only file system"`,
 	Remedy:  "Mount /proc/sys writable; for LXC, set lxc.mount.auto to proc:rw sys:rw.",
-	Reads:   []facts.Source{"sysctl"},
-	After:   []string{"lxc_unprivileged"},
+	Signs: []Sign{
+		{Error: `Read-only file system`, With: `/proc/sys|sysctl`, Cause: "/proc/sys is mounted read-only, as in a container"},
+	},
+	Reads: []facts.Source{"sysctl"},
+	After: []string{"lxc_unprivileged"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		mount := f.Sysctl.ReadOnlyMount
 		if mount == "" {
@@ -45,6 +48,13 @@ var sysctlStaleKey = Check{
 that is not loaded yet, fails a task about another.`,
 	Breaks: `the sysctl module: "Failed to reload sysctl: cannot stat /proc/sys/net/ipv4/tcp_tw_recycle"`,
 	Remedy: "Comment the line out, or load the module that provides its key.",
+	Signs: []Sign{
+		{
+			Error:  `cannot stat /proc/sys/(\S+): No such file`,
+			Unless: `/proc/sys/net/(ipv6|bridge)`,
+			Cause:  "the sysctl file names ${1}, which this kernel does not have",
+		},
+	},
 	Needed: func(n *Needs) bool { return len(n.SysctlFiles) > 0 },
 	Reads:  []facts.Source{"stale_sysctls"},
 	After:  []string{"net_ipv6"},
@@ -95,7 +105,10 @@ var sysctlInotify = Check{
 The defaults of 128 instances and 8192 watches carry a new node, so only less is a finding.`,
 	Breaks: `kubelet: "inotify_init: too many open files"`,
 	Remedy: "Raise fs.inotify.max_user_instances and fs.inotify.max_user_watches.",
-	Reads:  []facts.Source{"sysctl"},
+	Signs: []Sign{
+		{Error: `inotify\w*:? .{0,80}(too many open files|no space left on device)`, Cause: "the kernel's inotify limits are too low"},
+	},
+	Reads: []facts.Source{"sysctl"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		instances, watches := f.Sysctl.InotifyInstances, f.Sysctl.InotifyWatches
 		if instances >= 128 && watches >= 8192 {
