@@ -3,12 +3,14 @@ package checks
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"nodeflight/internal/suggest"
 )
 
 // All lists the checks of one node, causes before their effects.
-var All = append([]*Check{
+var All = []*Check{
+	// What any playbook needs.
 	&netIPBinary,
 	&netDefaultRoute,
 	&netCarrier,
@@ -48,10 +50,45 @@ var All = append([]*Check{
 	&hostMachineID,
 	&commandMissing,
 	&ansibleFact,
-}, clusterChecks...)
+
+	// What a cluster needs.
+	&cpuCount,
+	&cpuLevel,
+	&memoryTotal,
+	&swapEnabled,
+	&osSupported,
+	&kernelVersion,
+	&kernelConfig,
+	&kernelModules,
+	&cgroupVersion,
+	&cgroupControllers,
+	&lxcUnprivileged,
+	&lxcCapabilities,
+	&devKmsg,
+	&mountSharedRoot,
+	&selinuxEnforcing,
+	&apparmorParser,
+	&containerRuntime,
+	&sysctlReadOnly,
+	&netIPv6,
+	&sysctlStaleKey,
+	&sysctlInotify,
+	&netForwarding,
+	&clusterLeftovers,
+	&netPort,
+	&netCIDROverlap,
+	&netMTU,
+	&netFirewall,
+	&dnsLoop,
+	&dnsTooMany,
+	&hostName,
+	&probeGateway,
+	&probeDNS,
+	&probeTCP,
+}
 
 // Catalogue returns every check that has an id.
-func Catalogue() []*Check { return slices.Concat(All, fleetCatalogue()) }
+var Catalogue = sync.OnceValue(func() []*Check { return slices.Concat(All, fleetCatalogue()) })
 
 // Find ignores letter case, and suggests the nearest id for an unknown one.
 func Find(id string) (*Check, error) {

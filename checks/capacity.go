@@ -11,6 +11,7 @@ var cpuCount = Check{
 	Signs: []Sign{
 		{Error: `is less than the required ([0-9]+)`, With: `NumCPU`, Cause: "the node has fewer than ${1} CPUs", Require: "cpus=${1}"},
 	},
+	Plain:  Skip,
 	Needed: func(n *Needs) bool { return n.CPUs > 0 },
 	Reads:  []facts.Source{"cpu", "cgroups"},
 	Run: func(f *facts.Facts, needs *Needs) Result {
@@ -35,6 +36,7 @@ default of Proxmox and QEMU, hide those instructions from a VM.`,
 	Signs: []Sign{
 		{Error: `CPU does not support (x86-64-v[0-9])`, Cause: "the CPU lacks ${1}; a VM may hide it"},
 	},
+	Plain:  Skip,
 	Needed: func(n *Needs) bool { return n.CPULevel > 0 },
 	Reads:  []facts.Source{"cpu_level", "host"},
 	Run: func(f *facts.Facts, needs *Needs) Result {
@@ -61,6 +63,7 @@ The kernel keeps some for itself, so a VM of 1024 MB has less than that.`,
 		{Error: `is less than the minimum ([0-9]+) MB`, Cause: "the node has less than ${1} MB of memory", Require: "memory=${1}M"},
 		{Error: `memtotal_mb\W* >= minimal_`, Cause: "the node has too little memory"},
 	},
+	Plain:  Skip,
 	Needed: func(n *Needs) bool { return n.MemoryMB > 0 },
 	Reads:  []facts.Source{"memory", "cgroups"},
 	Run: func(f *facts.Facts, needs *Needs) Result {
@@ -103,6 +106,7 @@ var swapEnabled = Check{
 	Signs: []Sign{
 		{Error: `(?i)running with swap on is not supported`, Cause: "swap is on"},
 	},
+	Plain: Skip,
 	Reads: []facts.Source{"memory"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		if f.Memory.SwapMB == 0 {

@@ -16,6 +16,7 @@ var cgroupVersion = Check{
 	Signs: []Sign{
 		{Error: `not run on a host using cgroup v1`, Cause: "the node boots with cgroup v1"},
 	},
+	Plain: Skip,
 	Reads: []facts.Source{"cgroups"},
 	Run: func(f *facts.Facts, needs *Needs) Result {
 		switch {
@@ -51,6 +52,7 @@ and a container has only those that its host delegates.`,
 	Signs: []Sign{
 		{Error: `(failed to find memory cgroup|missing required cgroups)`, Cause: "a cgroup controller that kubelet needs is off"},
 	},
+	Plain:  Skip,
 	Needed: func(n *Needs) bool { return len(n.Cgroups) > 0 },
 	Reads:  []facts.Source{"cgroups"},
 	Run: func(f *facts.Facts, needs *Needs) Result {

@@ -36,10 +36,10 @@ func (c *Check) Level(needs *Needs) Status {
 		return Fail
 	case slices.Contains(needs.Repairs, c.ID):
 		return Note
+	case slices.Contains(needs.Warn, c.ID): // a profile can state a value, and still only warn of it
+		return Warn
 	case c.Needed != nil && c.Needed(needs):
 		return Fail
-	case slices.Contains(needs.Warn, c.ID):
-		return Warn
 	}
 	return c.Plain
 }
@@ -85,7 +85,7 @@ func (c *Check) Grade(r Result, needs *Needs) Result {
 			r.Breaks = c.Breaks
 		}
 		if r.Status == Note && slices.Contains(needs.Repairs, c.ID) {
-			r.Message += "; the playbook repairs this"
+			r.Message += repaired
 		}
 	}
 	if slices.Contains(needs.Ignore, c.ID) {

@@ -10,15 +10,13 @@ import (
 
 // readyForCluster adds to the healthy node all that a cluster needs.
 func readyForCluster(f *facts.Facts) {
-	f.Cluster = facts.Cluster{
-		Cgroups:      facts.Cgroups{Version: 2, Controllers: []string{"cpuset", "cpu", "io", "memory", "pids"}},
-		CPULevel:     3,
-		KernelConfig: facts.KernelConfig{File: "/boot/config-6.1.0-18-amd64", On: f.Query.KernelOptions},
-		Sysctl:       facts.Sysctl{IPv4Forwarding: true, IPv6: "enabled", InotifyInstances: 128, InotifyWatches: 8192},
-		Sandbox:      facts.Sandbox{Kmsg: true, SharedRoot: true, AppArmorFS: true},
-		Runtime:      facts.Runtime{Sockets: []string{facts.ContainerdSocket}},
-		PodResolver:  facts.PodResolver{File: "/etc/resolv.conf", Nameservers: []string{"192.0.2.1"}},
-	}
+	f.Cgroups = facts.Cgroups{Version: 2, Controllers: []string{"cpuset", "cpu", "io", "memory", "pids"}}
+	f.CPULevel = 3
+	f.KernelConfig = facts.KernelConfig{File: "/boot/config-6.1.0-18-amd64", On: f.Query.KernelOptions}
+	f.Sysctl = facts.Sysctl{IPv4Forwarding: true, IPv6: "enabled", InotifyInstances: 128, InotifyWatches: 8192}
+	f.Sandbox = facts.Sandbox{Kmsg: true, SharedRoot: true, AppArmorFS: true}
+	f.Runtime = facts.Runtime{Sockets: []string{facts.ContainerdSocket}}
+	f.PodResolver = facts.PodResolver{File: "/etc/resolv.conf", Nameservers: []string{"192.0.2.1"}}
 	for _, name := range f.Query.Modules {
 		f.Modules = append(f.Modules, facts.Module{Name: name, State: facts.ModuleLoadable})
 	}
@@ -45,7 +43,7 @@ func playCluster(t *testing.T, check *Check, scenes map[string]scene) {
 		scenes[name] = s
 
 		if plain := healthy(); slices.ContainsFunc(check.Reads, plain.Query.Omits) {
-			if got := check.Run(plain, &needs); got.Status != Unknown {
+			if got := Run(plain, &needs).Get(check.ID); got.Status != Unknown {
 				t.Errorf("%s, on a plain report: %s %q", name, got.Status, got.Message)
 			}
 		}
@@ -86,7 +84,7 @@ func TestClusterChecksCostNothingUnasked(t *testing.T) {
 		t.Errorf("a plain run asks for %v and %v", query.Sections, query.Commands)
 	}
 	results := Run(healthy(), &needs)
-	for _, check := range clusterChecks {
+	for _, check := range All[slices.Index(All, &cpuCount):] {
 		if got := results.Get(check.ID); got.Status != Skip {
 			t.Errorf("%s is %s", check.ID, got.Status)
 		}
@@ -94,7 +92,7 @@ func TestClusterChecksCostNothingUnasked(t *testing.T) {
 }
 
 func TestClusterChecksCanBeRequiredAlone(t *testing.T) {
-	for _, check := range clusterChecks {
+	for _, check := range All[slices.Index(All, &cpuCount):] {
 		needs, f := Needs{Fail: []string{check.ID}}, healthy()
 		f.Query = needs.Query()
 		readyForCluster(f)

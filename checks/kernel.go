@@ -17,6 +17,7 @@ var osSupported = Check{
 	Signs: []Sign{
 		{Error: `is not a known OS`, Cause: "the playbook does not support this distribution"},
 	},
+	Plain:  Skip,
 	Needed: func(n *Needs) bool { return len(n.Systems) > 0 },
 	Reads:  []facts.Source{"os"},
 	Run: func(f *facts.Facts, needs *Needs) Result {
@@ -37,6 +38,7 @@ var kernelVersion = Check{
 	Doc:     `Compares the running kernel's release with the oldest that the playbook supports.`,
 	Breaks:  `kubeadm: "[WARNING SystemVerification]: kernel release 4.18.0 is unsupported"`,
 	Remedy:  "Boot a newer kernel, which may take a newer release of the distribution.",
+	Plain:   Skip,
 	Needed:  func(n *Needs) bool { return n.Kernel != "" },
 	Reads:   []facts.Source{"host"},
 	Run: func(f *facts.Facts, needs *Needs) Result {
@@ -66,6 +68,7 @@ in most LXC containers, so that is a failure where a profile names this check, a
 	Signs: []Sign{
 		{Error: `unexpected kernel config: (\w+)`, Cause: "the kernel was built without ${1}"},
 	},
+	Plain:  Skip,
 	Needed: func(n *Needs) bool { return len(n.KernelOptions) > 0 },
 	Reads:  []facts.Source{"kernel_config"},
 	Run: func(f *facts.Facts, needs *Needs) Result {

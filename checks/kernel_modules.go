@@ -19,6 +19,7 @@ An upgrade that removed the running kernel's folder leaves every module absent u
 		{Error: `Module ([\w-]+) not found`, Cause: "the kernel module ${1} is not there for the running kernel", Require: "module=${1}"},
 		{Error: `cannot stat /proc/sys/net/bridge`, Cause: "br_netfilter is not loaded", Require: "module=br_netfilter"},
 	},
+	Plain:  Skip,
 	Needed: func(n *Needs) bool { return len(n.Modules) > 0 },
 	Reads:  []facts.Source{"modules"},
 	Run: func(f *facts.Facts, needs *Needs) Result {

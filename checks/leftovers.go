@@ -18,6 +18,7 @@ kubeadm init allows none.`,
 	Signs: []Sign{
 		{Error: `\[ERROR (FileAvailable|DirAvailable)-`, Cause: "files of an earlier cluster are still on the node"},
 	},
+	Plain:  Skip,
 	Needed: func(n *Needs) bool { return n.Installer != "" },
 	Reads:  []facts.Source{"installed"},
 	Run: func(f *facts.Facts, needs *Needs) Result {

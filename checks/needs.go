@@ -5,8 +5,6 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
-
-	"nodeflight/facts"
 )
 
 // Needs is what a playbook asks of a node, and how findings count. Flags, the
@@ -70,23 +68,6 @@ type DiskNeed struct {
 
 // Threshold returns the mildest status that makes a node not ready.
 func (n *Needs) Threshold() Status { return cmp.Or(n.FailOn, Fail) }
-
-// Query returns what must be looked up to judge a node by these needs.
-func (n *Needs) Query() facts.Query {
-	query := facts.Query{
-		Interfaces: slices.Concat(n.Interfaces, interfacesIn(n.Facts)),
-		Addresses:  n.Addresses,
-		Commands:   n.Commands,
-		Containers: n.Containers,
-		User:       n.User,
-		Probe:      n.Probe,
-	}
-	n.addClusterQuery(&query)
-	for _, disk := range n.Disks {
-		query.Paths = append(query.Paths, disk.Path)
-	}
-	return query
-}
 
 // fact reports whether this Ansible fact, or one inside it, is needed.
 func (n *Needs) fact(name string) bool {

@@ -16,6 +16,7 @@ it matters only if something real lives in that part of it. The playbook's own l
 A node with more than 400 routes is asked for the route to 256 even steps of each network, and a smaller route between them is missed.`,
 	Breaks: `the node loses the real network, or pods lose each other, as soon as the cluster starts`,
 	Remedy: "Choose other pod and service networks in the inventory, or delete what an earlier cluster left.",
+	Plain:  Skip,
 	Needed: func(n *Needs) bool { return len(n.CIDRs) > 0 },
 	Reads:  []facts.Source{"overlaps"},
 	Run: func(f *facts.Facts, needs *Needs) Result {

@@ -23,6 +23,7 @@ var dnsLoop = Check{
 Installers replace systemd-resolved's stub with its real servers, but know nothing of dnsmasq or unbound.`,
 	Breaks: `CoreDNS: "[FATAL] plugin/loop: Loop (127.0.0.1:53) detected for zone \".\""`,
 	Remedy: "Name a server that is not on loopback, in resolv.conf or in Kubespray's upstream_dns_servers.",
+	Plain:  Skip,
 	Reads:  []facts.Source{"pod_resolver"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		resolver := f.PodResolver
@@ -53,6 +54,7 @@ var dnsTooMany = Check{
 	Doc:     `kubelet keeps 3 servers, and 29 search domains of 2048 characters in all. It drops the rest, with a warning for each pod.`,
 	Breaks:  `kubelet: "Nameserver limits were exceeded, some nameservers have been omitted"`,
 	Remedy:  "Keep three name servers and a short search list.",
+	Plain:   Skip,
 	Reads:   []facts.Source{"pod_resolver"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		resolver := f.PodResolver
@@ -81,6 +83,7 @@ and short enough for a label: 63 characters.`,
 	Signs: []Sign{
 		{Error: `(nodeRegistration\.name: Invalid value|Hostname must consist of lower case)`, Cause: "the host name is not a DNS name"},
 	},
+	Plain: Skip,
 	Reads: []facts.Source{"host"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		name := nearestNodeName(f.Host.Name)

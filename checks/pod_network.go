@@ -16,6 +16,7 @@ var netForwarding = Check{
 	Signs: []Sign{
 		{Error: `ip_forward contents are not set to 1`, Cause: "IPv4 forwarding is off"},
 	},
+	Plain: Skip,
 	Reads: []facts.Source{"sysctl"},
 	After: []string{"sysctl_readonly", "net_ipv6"},
 	Run: func(f *facts.Facts, needs *Needs) Result {
@@ -43,6 +44,7 @@ IPv6 that is only turned off by a sysctl matters when a required cidr is IPv6.`,
 	Signs: []Sign{
 		{Error: `cannot stat /proc/sys/net/ipv6`, Cause: "the kernel runs without IPv6"},
 	},
+	Plain:  Skip,
 	Needed: (*Needs).clusterUsesIPv6,
 	Reads:  []facts.Source{"sysctl"},
 	Run: func(f *facts.Facts, needs *Needs) Result {
@@ -67,6 +69,7 @@ var netMTU = Check{
 	Doc:     `VXLAN takes 50 bytes of each packet. Below 1330 on the required interfaces, or else the default one, pods get less than the 1280 that IPv6 needs.`,
 	Breaks:  `pods: TLS handshakes that hang, and no IPv6`,
 	Remedy:  "Raise the MTU if the network allows it, or run the cluster over another interface.",
+	Plain:   Skip,
 	Reads:   []facts.Source{"network"},
 	Run: func(f *facts.Facts, needs *Needs) Result {
 		names := needs.Interfaces
@@ -93,6 +96,7 @@ var netFirewall = Check{
 	Doc:     `By default both block the API server, the kubelet and the overlay network. Their rules are not read: ignore this check once the ports are open.`,
 	Breaks:  `joining a node: "dial tcp …:6443: connect: no route to host"`,
 	Remedy:  "Open the cluster's ports and networks, or turn the firewall off.",
+	Plain:   Skip,
 	Reads:   []facts.Source{"firewalls"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		if len(f.Firewalls) == 0 {

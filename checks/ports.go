@@ -26,6 +26,7 @@ Ports that the playbook's own live cluster holds are no failure.`,
 		{Error: `:([0-9]+): bind: address already in use`, Cause: "another process listens on port ${1}", Require: "port=${1}"},
 		{Error: `Port ([0-9]+) is in use`, Unless: `already exists`, Cause: "another process listens on port ${1}", Require: "port=${1}"},
 	},
+	Plain:  Skip,
 	Needed: func(n *Needs) bool { return len(n.Ports) > 0 },
 	Reads:  []facts.Source{"listeners"},
 	Run: func(f *facts.Facts, needs *Needs) Result {

@@ -86,10 +86,6 @@ func add[T comparable](list *[]T, item T) {
 
 // AddID adds the id of a check to one of the lists in Needs.
 func AddID(list *[]string, id string) error {
-	if slices.ContainsFunc(All, func(c *Check) bool { return c.ID == id }) { // as profiles write it, and without Find's copy
-		add(list, id)
-		return nil
-	}
 	check, err := Find(id)
 	if err == nil {
 		add(list, check.ID)

@@ -1,7 +1,6 @@
 package checks
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -75,6 +74,19 @@ func Unread(format string, args ...any) Result { return result(Unknown, format, 
 // notRecorded is the result for a need that a saved report was not asked about.
 func notRecorded(what string) Result { return Unread("the report does not record %s", what) }
 
+// unasked returns the result where there is nothing to judge: no item is wanted, or a saved report was not asked about one.
+func unasked[T comparable](what string, wanted, asked []T) (r Result, found bool) {
+	if len(wanted) == 0 {
+		return Skipped("no %s is required", what), true
+	}
+	for _, item := range wanted {
+		if !slices.Contains(asked, item) {
+			return notRecorded(fmt.Sprint("the ", what, " ", item)), true
+		}
+	}
+	return r, false
+}
+
 // WithFix adds a line to the fix. Every argument but a Shell is quoted as one word.
 func (r Result) WithFix(format string, args ...any) Result {
 	if r.Fix != "" {
@@ -96,75 +108,19 @@ func (r Result) unlessNeeded(status Status) Result {
 	return r
 }
 
-func (r Result) transient() Result {
-	r.Transient = true
+// mended lowers a finding to a note on a node where the playbook sees to it.
+func (r Result) mended(here bool) Result {
+	if here {
+		r.Status, r.Message = Note, r.Message+repaired
+	}
 	return r
 }
 
-// Results keep the order of their checks. In JSON they are an object with the ids as keys.
-type Results []Result
+const repaired = "; the playbook repairs this"
 
-// Get returns the result of one check, or a zero Result.
-func (rs Results) Get(id string) Result {
-	if i := slices.IndexFunc(rs, func(r Result) bool { return r.ID == id }); i >= 0 {
-		return rs[i]
-	}
-	return Result{}
-}
-
-// IDs returns the checks that have this status.
-func (rs Results) IDs(status Status) []string {
-	ids := []string{}
-	for _, r := range rs {
-		if r.Status == status {
-			ids = append(ids, r.ID)
-		}
-	}
-	return ids
-}
-
-// MarshalJSON implements json.Marshaler.
-func (rs Results) MarshalJSON() ([]byte, error) {
-	byID := make(map[string]*Result, len(rs))
-	for i := range rs {
-		byID[rs[i].ID] = &rs[i]
-	}
-	return json.Marshal(byID)
-}
-
-// UnmarshalJSON drops saved results: a saved report is judged again from its facts.
-func (*Results) UnmarshalJSON([]byte) error { return nil }
-
-// Verdict sums up results.
-type Verdict string
-
-// The verdicts.
-const (
-	Ready     Verdict = "ready"
-	NotReady  Verdict = "not_ready"
-	Undecided Verdict = "unknown" // nothing failed, but a check that could have is Unknown
-)
-
-// Verdict counts findings from threshold up.
-func (rs Results) Verdict(threshold Status) Verdict {
-	verdict := Ready
-	for _, r := range rs.Blocking(threshold) {
-		if r.Status != Unknown {
-			return NotReady
-		}
-		verdict = Undecided
-	}
-	return verdict
-}
-
-// Blocking returns the results that keep the verdict from being Ready.
-func (rs Results) Blocking(threshold Status) (blocking Results) {
-	for _, r := range rs {
-		if r.Blocks(threshold) {
-			blocking = append(blocking, r)
-		}
-	}
-	return blocking
+func (r Result) transient() Result {
+	r.Transient = true
+	return r
 }
 
 // Blocks reports whether r keeps the verdict from being Ready: it reaches threshold, or is Unknown and could have.

@@ -13,6 +13,7 @@ var selinuxEnforcing = Check{
 	Doc:     `kubeadm's guide asks for permissive mode, since network plugins reach into the host's files. Kubespray and k3s see to SELinux themselves.`,
 	Breaks:  `a network plugin's pod: "permission denied" under /opt/cni or /etc/cni`,
 	Remedy:  "Make SELinux permissive, now and in /etc/selinux/config.",
+	Plain:   Skip,
 	Reads:   []facts.Source{"selinux"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		switch f.SELinux.Mode {
@@ -34,6 +35,7 @@ var apparmorParser = Check{
 	Signs: []Sign{
 		{Error: `apparmor_parser\W+ executable file not found`, Cause: "AppArmor is on, and its parser is not installed"},
 	},
+	Plain: Skip,
 	Reads: []facts.Source{"apparmor", "commands", "sandbox"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		switch parser, recorded := f.Command("apparmor_parser"); {
@@ -63,6 +65,7 @@ this check is required. Docker's containerd.io package ships a config that turns
 	Signs: []Sign{
 		{Error: `container runtime is not running`, Cause: "no container runtime answers"},
 	},
+	Plain: Skip,
 	Reads: []facts.Source{"runtime"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		switch sockets := f.Runtime.Sockets; {

@@ -8,6 +8,7 @@ var lxcUnprivileged = Check{
 	Doc:     `In a user namespace, root can write no kernel setting and read no kernel log. kubelet does both when it starts.`,
 	Breaks:  `kubelet: "open /dev/kmsg: operation not permitted"`,
 	Remedy:  "Restore the container as a privileged one, or use a VM.",
+	Plain:   Skip,
 	Reads:   []facts.Source{"sandbox", "virtualization"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		switch {
@@ -28,6 +29,7 @@ var lxcCapabilities = Check{
 	Doc:     `LXC drops sys_module, sys_time, sys_rawio, mac_admin and mac_override by default. Privileged pods, such as a network plugin's, ask for them.`,
 	Breaks:  `runc: "unable to apply caps: operation not permitted"`,
 	Remedy:  "On the host, give the container an empty lxc.cap.drop and restart it.",
+	Plain:   Skip,
 	Reads:   []facts.Source{"sandbox", "virtualization"},
 	After:   []string{"lxc_unprivileged"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
@@ -59,6 +61,7 @@ var devKmsg = Check{
 	Signs: []Sign{
 		{Error: `open /dev/kmsg: `, Cause: "kubelet cannot open /dev/kmsg, as in an LXC container"},
 	},
+	Plain: Skip,
 	Reads: []facts.Source{"sandbox"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		if f.Sandbox.Kmsg {
@@ -85,6 +88,7 @@ var mountSharedRoot = Check{
 	Signs: []Sign{
 		{Error: `but it is not a shared (or slave )?mount`, Cause: "the root mount is not shared"},
 	},
+	Plain: Skip,
 	Reads: []facts.Source{"sandbox"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		if f.Sandbox.SharedRoot {

@@ -18,6 +18,7 @@ var sysctlReadOnly = Check{
 	Signs: []Sign{
 		{Error: `Read-only file system`, With: `/proc/sys|sysctl`, Cause: "/proc/sys is mounted read-only, as in a container"},
 	},
+	Plain: Skip,
 	Reads: []facts.Source{"sysctl"},
 	After: []string{"lxc_unprivileged"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
@@ -55,6 +56,7 @@ that is not loaded yet, fails a task about another.`,
 			Cause:  "the sysctl file names ${1}, which this kernel does not have",
 		},
 	},
+	Plain:  Skip,
 	Needed: func(n *Needs) bool { return len(n.SysctlFiles) > 0 },
 	Reads:  []facts.Source{"stale_sysctls"},
 	After:  []string{"net_ipv6"},
@@ -108,6 +110,7 @@ The defaults of 128 instances and 8192 watches carry a new node, so only less is
 	Signs: []Sign{
 		{Error: `inotify\w*:? .{0,80}(too many open files|no space left on device)`, Cause: "the kernel's inotify limits are too low"},
 	},
+	Plain: Skip,
 	Reads: []facts.Source{"sysctl"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		instances, watches := f.Sysctl.InotifyInstances, f.Sysctl.InotifyWatches

@@ -11,14 +11,14 @@ import (
 func TestSectionsAreReadOnlyOnRequest(t *testing.T) {
 	root := plant(t, files{"run/firewalld.pid": "7"}, Query{}).root
 	same(t, GatherAt(t.Context(), root, Query{}).Firewalls, nil)
-	same(t, GatherAt(t.Context(), root, Query{ClusterQuery: ClusterQuery{Sections: []Source{"firewalls"}}}).Firewalls, []string{"firewalld"})
+	same(t, GatherAt(t.Context(), root, Query{Sections: []Source{"firewalls"}}).Firewalls, []string{"firewalld"})
 }
 
 func TestClusterSectionsNeedTheKernelsFiles(t *testing.T) {
-	query := Query{ClusterQuery: ClusterQuery{
+	query := Query{
 		Sections: []Source{"cpu_level", "modules", "kernel_config", "sysctl", "stale_sysctls", "sandbox", "listeners"},
 		Ports:    []string{"1/tcp"},
-	}}
+	}
 	f := GatherAt(t.Context(), t.TempDir(), query)
 	for _, source := range append(query.Sections, "cgroups") {
 		if _, unread := f.Gap(source); !unread {
@@ -90,7 +90,7 @@ func TestListeners(t *testing.T) {
 		ports = append(ports, strings.TrimPrefix(address.String(), "127.0.0.1:")+"/"+address.Network())
 	}
 	for _, root := range []string{"", "/."} { // below a root, only files are read
-		listeners, err := readListeners(&node{ctx: t.Context(), tree: newTree(root), query: Query{ClusterQuery: ClusterQuery{Ports: ports}}})
+		listeners, err := readListeners(&node{ctx: t.Context(), tree: newTree(root), query: &Query{Ports: ports}})
 		// On a busy machine the search for the owner may run out of time.
 		if err != nil || len(listeners) != 2 || slices.ContainsFunc(listeners, func(l Listener) bool { return l.UID != os.Geteuid() || l.PID != 0 && l.PID != os.Getpid() }) {
 			t.Errorf("below %q: %+v, %v", root, listeners, err)

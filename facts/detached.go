@@ -33,7 +33,7 @@ type detachedReply struct {
 }
 
 func (s source) readDetached(n *node) (r reading, answered bool) {
-	request, err := json.Marshal(detachedRequest{Source: s.name, Query: n.query})
+	request, err := json.Marshal(detachedRequest{Source: s.name, Query: *n.query})
 	if err != nil {
 		return r, false
 	}
@@ -74,7 +74,7 @@ func ServeDetached(ctx context.Context, request string, out io.Writer) error {
 	}
 	files := newTree("")
 	files.entersRemote = true
-	r := sources[i].gather(&node{ctx: ctx, query: asked.Query, tree: files})
+	r := sources[i].gather(&node{ctx: ctx, query: &asked.Query, tree: files})
 
 	f := Blank()
 	if r.store != nil {

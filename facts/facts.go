@@ -2,7 +2,10 @@
 // It knows no check, starts no process and changes nothing.
 package facts
 
-import "time"
+import (
+	"net/netip"
+	"time"
+)
 
 // Facts is all that was read from one node. Its JSON form is public: playbooks
 // read it as ansible_local.nodeflight, and saved reports are judged again from it.
@@ -35,7 +38,22 @@ type Facts struct {
 	CloudInit      CloudInit       `json:"cloud_init"`
 	Boot           Boot            `json:"boot"`
 	Clock          Clock           `json:"clock"`
-	Cluster
+	Cgroups        Cgroups         `json:"cgroups"`
+
+	// These are read only when the query's Sections name them.
+	CPULevel     int          `json:"cpu_level"` // the N of x86-64-vN; 0 for another CPU
+	Modules      []Module     `json:"modules"`
+	KernelConfig KernelConfig `json:"kernel_config"`
+	Sysctl       Sysctl       `json:"sysctl"`
+	StaleSysctls []SysctlLine `json:"stale_sysctls"`
+	Sandbox      Sandbox      `json:"sandbox"`
+	Runtime      Runtime      `json:"runtime"`
+	Installed    Installed    `json:"installed"`
+	Listeners    []Listener   `json:"listeners"`
+	Overlaps     Overlaps     `json:"overlaps"`
+	Firewalls    []string     `json:"firewalls"` // the active ones, of firewalld and ufw
+	PodResolver  PodResolver  `json:"pod_resolver"`
+	Probes       []Probe      `json:"probes"`
 
 	Query      Query `json:"query"`
 	Unreadable []Gap `json:"unreadable"`
@@ -43,14 +61,20 @@ type Facts struct {
 
 // Query names what to look up beyond the facts that every node reports.
 type Query struct {
-	Interfaces []string `json:"interfaces"`
-	Addresses  []string `json:"addresses"`
-	Commands   []string `json:"commands"`
-	Containers []int    `json:"containers"`
-	Paths      []string `json:"paths"` // folders whose free space matters
-	User       string   `json:"user"`  // whom Ansible logs in as; empty for the caller
-	Probe      bool     `json:"probe"` // allows packets, and a child process for remote mounts
-	ClusterQuery
+	Sections      []Source       `json:"sections"` // of those that are read only on request
+	Modules       []string       `json:"modules"`
+	KernelOptions []string       `json:"kernel_options"` // without CONFIG_
+	SysctlFiles   []string       `json:"sysctl_files"`
+	Ports         []string       `json:"ports"` // 6443/tcp
+	CIDRs         []netip.Prefix `json:"cidrs"`
+	Reach         []string       `json:"reach"` // HOST:PORT
+	Interfaces    []string       `json:"interfaces"`
+	Addresses     []string       `json:"addresses"`
+	Commands      []string       `json:"commands"`
+	Containers    []int          `json:"containers"`
+	Paths         []string       `json:"paths"` // folders whose free space matters
+	User          string         `json:"user"`  // whom Ansible logs in as; empty for the caller
+	Probe         bool           `json:"probe"` // allows packets, and a child process for remote mounts
 }
 
 // Source is the JSON key of one section of Facts. A section is read, or fails, as a whole.
@@ -85,6 +109,9 @@ func (f *Facts) Gap(source Source) (reason string, unread bool) {
 		if gap.Source == source {
 			return gap.Reason, true
 		}
+	}
+	if f.Query.Omits(source) {
+		return "the report does not record " + string(source), true
 	}
 	return "", false
 }

@@ -40,7 +40,7 @@ func plant(t *testing.T, tree files, query Query) *node {
 			must(os.WriteFile(path, []byte(content), 0o644))
 		}
 	}
-	return &node{ctx: t.Context(), query: query, tree: newTree(root)}
+	return &node{ctx: t.Context(), query: &query, tree: newTree(root)}
 }
 
 // readFrom fails the test if the section would be unreadable.

@@ -55,21 +55,21 @@ func TestModuleStates(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			tree := withKernel(installed)
 			maps.Copy(tree, c.more)
-			same(t, readFrom(t, readModules, tree, Query{ClusterQuery: ClusterQuery{Modules: []string{c.want.Name}}}), []Module{c.want})
+			same(t, readFrom(t, readModules, tree, Query{Modules: []string{c.want.Name}}), []Module{c.want})
 		})
 	}
 }
 
 func TestModulesWithoutAFolder(t *testing.T) {
 	tree := withKernel(files{"proc/config.gz": packed("CONFIG_VETH=y\nCONFIG_NETFILTER_XT_MATCH_COMMENT=y\nCONFIG_TUN=m\n"), "proc/sys/net/bridge/": ""})
-	same(t, readFrom(t, readModules, tree, Query{ClusterQuery: ClusterQuery{Modules: []string{"veth", "xt_comment", "br_netfilter", "tun"}}}), []Module{
+	same(t, readFrom(t, readModules, tree, Query{Modules: []string{"veth", "xt_comment", "br_netfilter", "tun"}}), []Module{
 		{Name: "veth", State: ModuleBuiltIn}, {Name: "xt_comment", State: ModuleBuiltIn}, {Name: "br_netfilter", State: ModuleLoaded}, {Name: "tun", State: ModuleNoFolder},
 	})
 }
 
 func TestKernelConfig(t *testing.T) {
 	const config = "CONFIG_NET_NS=y\n# CONFIG_DUMMY is not set\nCONFIG_VXLAN=m\nCONFIG_INET_DIAG=y\n"
-	query := Query{ClusterQuery: ClusterQuery{KernelOptions: []string{"NET_NS", "DUMMY", "VXLAN", "INET"}}}
+	query := Query{KernelOptions: []string{"NET_NS", "DUMMY", "VXLAN", "INET"}}
 	for file, content := range map[string]string{"/boot/config-6.1.0": config, "/proc/config.gz": packed(config)} {
 		same(t, readFrom(t, readKernelConfig, withKernel(files{file: content}), query), KernelConfig{File: file, On: []string{"NET_NS", "VXLAN"}})
 	}
@@ -122,7 +122,7 @@ func TestStaleSysctls(t *testing.T) {
 		"etc/sysctl.conf": "# a=1\n; a=1\n-kernel.osrelease=1\nnet.*.x=1\n\n net.ipv4.conf.eth0/7.rp_filter = 0\r\nnet/ipv4/conf/eth0.7/rp_filter=0\n" +
 			"no assignment\nnet.ipv4.tcp_tw_recycle = 0",
 	})
-	query := Query{ClusterQuery: ClusterQuery{SysctlFiles: []string{"/etc/sysctl.d/99-sysctl.conf", "/etc/sysctl.conf", "/etc/absent"}}}
+	query := Query{SysctlFiles: []string{"/etc/sysctl.d/99-sysctl.conf", "/etc/sysctl.conf", "/etc/absent"}}
 	same(t, readFrom(t, readStaleSysctls, tree, query), []SysctlLine{{"/etc/sysctl.conf", 9, "net.ipv4.tcp_tw_recycle"}})
 }
 

@@ -20,7 +20,7 @@ import (
 // so that a file that could not be read never passes for one that is not there.
 type node struct {
 	ctx   context.Context
-	query Query
+	query *Query
 	*tree
 
 	fault  error // the first trouble that exists, text or names met

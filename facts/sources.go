@@ -1,7 +1,9 @@
 package facts
 
+import "slices"
+
 // sources lists every section of Facts with the function that reads it.
-var sources = append([]source{
+var sources = []source{
 	section("network", readNetwork, func(f *Facts) *Network { return &f.Network }),
 	section("systemd", readSystemd, func(f *Facts) *Systemd { return &f.Systemd }),
 	section("boot_id", readBootID, func(f *Facts) *string { return &f.BootID }),
@@ -27,7 +29,23 @@ var sources = append([]source{
 	section("cloud_init", readCloudInit, func(f *Facts) *CloudInit { return &f.CloudInit }),
 	section("boot", readBoot, func(f *Facts) *Boot { return &f.Boot }),
 	section("clock", readClock, func(f *Facts) *Clock { return &f.Clock }),
-}, clusterSources...)
+	section("cgroups", readCgroups, func(f *Facts) *Cgroups { return &f.Cgroups }),
+
+	onRequest("kernel_config", readKernelConfig, func(f *Facts) *KernelConfig { return &f.KernelConfig }),
+	onRequest("modules", readModules, func(f *Facts) *[]Module { return &f.Modules }),
+	onRequest("cpu_level", readCPULevel, func(f *Facts) *int { return &f.CPULevel }),
+	onRequest("sysctl", readSysctl, func(f *Facts) *Sysctl { return &f.Sysctl }),
+	onRequest("stale_sysctls", readStaleSysctls, func(f *Facts) *[]SysctlLine { return &f.StaleSysctls }),
+	onRequest("sandbox", readSandbox, func(f *Facts) *Sandbox { return &f.Sandbox }),
+	onRequest("runtime", readRuntime, func(f *Facts) *Runtime { return &f.Runtime }),
+	onRequest("installed", readInstalled, func(f *Facts) *Installed { return &f.Installed }),
+	onRequest("listeners", readListeners, func(f *Facts) *[]Listener { return &f.Listeners }),
+	onRequest("firewalls", readFirewalls, func(f *Facts) *[]string { return &f.Firewalls }),
+	onRequest("pod_resolver", readPodResolver, func(f *Facts) *PodResolver { return &f.PodResolver }),
+	onRequest("probes", readProbes, func(f *Facts) *[]Probe { return &f.Probes }),
+	// The goroutine that is made last runs first, and on a router this one takes longest.
+	onRequest("overlaps", readOverlaps, func(f *Facts) *Overlaps { return &f.Overlaps }),
+}
 
 // Sources returns the name of every section.
 func Sources() []Source {
@@ -36,4 +54,9 @@ func Sources() []Source {
 		names[i] = s.name
 	}
 	return names
+}
+
+// Omits reports whether a section is read only on request, and this query does not ask for it.
+func (q *Query) Omits(name Source) bool {
+	return slices.ContainsFunc(sources, func(s source) bool { return s.name == name && s.omittedBy(q) })
 }

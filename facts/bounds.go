@@ -1,0 +1,16 @@
+package facts
+
+// maxText keeps the fact file small whatever a node's files hold.
+const maxText = 300
+
+func clip(text string) string {
+	if len(text) > maxText {
+		return text[:maxText] + "…"
+	}
+	return text
+}
+
+// first returns at most limit items, for lists that a large node makes long.
+func first[T any](limit int, items []T) []T {
+	return items[:min(limit, len(items))]
+}
