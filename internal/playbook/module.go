@@ -27,7 +27,7 @@ func (j *judge) module(e *event) (answer moduleAnswer) {
 	if n.facts == nil {
 		return answer
 	}
-	for _, d := range demands(&e.call) {
+	for _, d := range n.demands(e) {
 		if n.mayHaveMet(d) {
 			continue
 		}
@@ -55,7 +55,7 @@ func (n *node) matters(e *event) bool {
 	if n.changes.opaque == "" || len(after.topics) > len(n.changes.topics) || e.Module == "modprobe" && !n.changes.topics[kernel] {
 		return true
 	}
-	return slices.ContainsFunc(demands(&e.call), func(d demand) bool {
+	return slices.ContainsFunc(n.demands(e), func(d demand) bool {
 		status := n.result(d).Status
 		return !n.mayHaveMet(d) && (status == checks.Fail || status == checks.Unknown && d.need.Value != "")
 	})
@@ -83,7 +83,7 @@ func (n *node) result(d demand) checks.Result {
 	if result, known := n.results[key]; known {
 		return result
 	}
-	needs := checks.Needs{AnsibleVersion: n.needs.AnsibleVersion, User: n.needs.User, Ignore: n.needs.Ignore}
+	needs := checks.Needs{AnsibleVersion: n.needs.AnsibleVersion, Ignore: n.needs.Ignore}
 	var result checks.Result
 	if f := narrow(n.facts, d); f != nil && needs.Require("check", d.check) == nil && (d.need == Need{} || needs.Require(d.need.Key, d.need.Value) == nil) {
 		result = checks.Run(f, &needs).Get(d.check)
@@ -95,6 +95,7 @@ func (n *node) result(d demand) checks.Result {
 // narrow leaves out the facts that a check would judge and the demand is not about. It returns nil if nothing is left.
 func narrow(f *facts.Facts, d demand) *facts.Facts {
 	only := *f
+	only.Login.Root = f.Login.Root && d.check != "become_tool" // root too needs the tool, where Ansible calls it
 	if d.python != "" {
 		i := slices.IndexFunc(f.Python.Interpreters, func(known facts.Interpreter) bool { return known.Path == d.python })
 		if i < 0 {

@@ -35,8 +35,10 @@ func TestCorpus(t *testing.T) {
 			files, pairs := g.playbook(s, count)
 			tr := trial{lab.Node{Setup: s.setup, Files: files}, version, "--skip-tags unwanted -e given=outside"}
 			f, failures := tr.run(t)
-			if len(f.Playbook.Unfollowed) > 0 {
-				t.Errorf("%s: not followed: %+v", s.name, f.Playbook.Unfollowed)
+			for _, gap := range f.Playbook.Unfollowed {
+				if !slices.ContainsFunc(f.Predictions, func(p prediction) bool { return p.File == gap.File && p.Line == gap.Line }) {
+					t.Errorf("%s: not followed: %+v", s.name, gap)
+				}
 			}
 			for _, p := range pairs {
 				actual, fails := failures[p.host]
@@ -82,7 +84,10 @@ func (g *generator) draw(pieces []string) string {
 
 // playbook has the host "spare" in every play, since Ansible stops once all the hosts of a play have failed.
 func (g *generator) playbook(s stage, count int) (files map[string]string, pairs []pair) {
-	files = map[string]string{"inventory.ini": "spare " + local + " ansible_facts_modules=ping\n"}
+	files = map[string]string{
+		"inventory.ini":   "spare " + local + " ansible_facts_modules=nothing ansible_hostname=spare\n",
+		"library/nothing": "#!/bin/sh\n# WANT_JSON\necho {}\n",
+	}
 	for i := range count {
 		host := fmt.Sprintf("case%03d", i)
 		parts := map[string]string{"pre_tasks": "- meta: end_host\n  when: inventory_hostname == 'spare'\n"}
@@ -111,6 +116,7 @@ func (g *generator) playbook(s stage, count int) (files map[string]string, pairs
 		files["inventory.ini"] += host + " " + local + "\n"
 		pairs = append(pairs, pair{host, runTime})
 	}
+	files["site.yml"] += "- {hosts: spare, gather_facts: false, tasks: [{name: the run gets to its end, fail: {}}]}\n"
 	return files, pairs
 }
 

@@ -74,7 +74,7 @@ func (tr trial) run(t *testing.T) (f forecast, failures map[string]failure) {
 	}
 	for _, p := range f.Predictions {
 		if p.Certain && failures[p.Host].Place != p.place() {
-			t.Errorf("false alarm: %+v, but the run gave %+v\n%s", p, failures[p.Host], tr.filesOf(p.Host))
+			t.Errorf("false alarm: %+v, but the run gave %+v\n%s%s", p, failures[p.Host], tr.filesOf(p.Host), lastLines(out.Stderr))
 		}
 	}
 	return f, failures
@@ -99,3 +99,5 @@ func onEachVersion(t *testing.T, test func(t *testing.T, version string)) {
 		t.Run(version, func(t *testing.T) { test(t, version) })
 	}
 }
+
+func lastLines(text string) string { return text[max(0, len(text)-1000):] }

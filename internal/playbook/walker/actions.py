@@ -16,6 +16,7 @@ from .loops import as_list
 from .progress import quote
 from .run import Run
 from .step import Step
+from .unfollowed import lose_track
 from .unknown import MAYBE, VALUE, holds_unknown, is_unknown
 from .variables import StandIn, either
 
@@ -49,7 +50,7 @@ def _settle(run: Run, step: Step, values: Variables, store: Callable[[str, Varia
 def set_fact(run: Run, step: Step) -> None:
     step.args = {step.value(name): value for name, value in step.args.items()}
     if any(map(is_unknown, step.args)):
-        run.lose_track(step, "the name of a variable is known only at run time")
+        lose_track(run, step, "the name of a variable is known only at run time")
         step.args = {name: value for name, value in step.args.items() if not is_unknown(name)}
     cacheable = step.flag(step.args.pop("cacheable", False))
     if step.args:
@@ -65,7 +66,7 @@ def include_vars(run: Run, step: Step) -> None:
     if result.get("failed"):
         if "Could not find or access" in str(result.get("message")):
             run.miss_file(step)
-        run.lose_track(step, "its file is known only at run time" if holds_unknown(step.args) else "its file cannot be read", "vars")
+        lose_track(run, step, "its file is known only at run time" if holds_unknown(step.args) else "its file cannot be read", "vars")
     else:
         _settle(run, step, result["ansible_facts"], run.scopes.include)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import sys
 import traceback
 from typing import Any
@@ -12,7 +11,7 @@ from ansible.cli import playbook as playbook_cli
 from ansible.playbook import Playbook
 from ansible.utils.display import Display
 
-from . import hooks, vault
+from . import hooks, shortcuts, vault
 from .channel import Channel
 from .nodes import Nodes
 from .plays import walk_playbook
@@ -45,8 +44,7 @@ class Predictor:
 
 
 def main() -> None:
-    # Nearly all that is made lasts to the end, so the collector would only cost time.
-    gc.disable()
+    shortcuts.install()
     channel, prompt = Channel(), Display.prompt
 
     def prompt_in_turn(_display: object, message: str, private: bool = False) -> Any:

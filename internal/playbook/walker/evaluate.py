@@ -79,12 +79,14 @@ def _explore(evaluate: Callable[[], Any]) -> Outcome:
     scripts: deque[tuple[bool, ...]] = deque([()])
     paths: list[Outcome] = []
     agree, trace.secret = True, False
-    while scripts and len(paths) < (_MOST_PATHS if agree else _FEW_PATHS):
+    suspect = False  # a missing fact was read, though no path has failed over it yet
+    while scripts and len(paths) < (_MOST_PATHS if agree or suspect else _FEW_PATHS):
         script = scripts.popleft()
         path = _follow(script, evaluate)
         paths.append(path)
         agree = agree and (bool(path.problem), path.value) == (bool(paths[0].problem), paths[0].value)
         agree = agree and (path.problem is not None or path.value not in (MAYBE, VALUE))
+        suspect = (suspect or any(read.host for read in trace.misses)) and not any(tried.problem for tried in paths)
         scripts.extend((*script, *[True] * ahead, False) for ahead in range(trace.branches - len(script)))
     if len(paths) == 1 or (agree and not scripts):
         return paths[0]

@@ -14,18 +14,22 @@ from .step import Step
 def report(run: Run, step: Step) -> bool:
     """Tells nodeflight of a problem that the play does not handle, and returns whether it stands in the way of later tasks."""
     runner, problem = step.runner, step.problem
+    if problem and problem.kind == "undefined" and not problem.owner and runner.name in run.nodes.hazy:
+        problem = None  # only a missing fact is still sure to be missing
     if not problem and not runner.attempt:
         return False
     ignored = step.flag(step.task.ignore_errors)
     if ignored:
         return False
+    if "{" in str(step.task.ignore_errors) and problem and problem.kind not in ("module", "refusal"):
+        ignored = None  # a task can fail before its ignore_errors is templated, and the bare text counts as true
     if runner.attempt:
         runner.attempt.failed = step.has_failed and ignored is False
         runner.attempt.may_fail |= bool(problem) or step.action not in ON_CONTROLLER or step.action in ("assert", "fail")
         return False
     assert problem
     if ignored is None and not problem.doubt:
-        step.problem = problem = Problem(problem.kind, problem.name, problem.owner, "ignore_errors is false")
+        step.problem = problem = Problem(problem.kind, problem.name, problem.owner, "its ignore_errors counts as false")
     run.channel.tell(
         "failure",
         host=runner.name,

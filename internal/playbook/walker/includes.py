@@ -17,6 +17,7 @@ from .progress import Runner, describe
 from .run import Run
 from .step import Step
 from .tasks import register, rounds
+from .unfollowed import lose_track
 from .unknown import holds_unknown
 from .variables import StandIn
 
@@ -82,6 +83,6 @@ def _give_up(run: Run, step: Step, reason: str, error: str = "") -> None:
         step.fail(Problem("plugin", module[1]))
     elif re.search(r"Could not find or access|Unable to retrieve file|role '.*' was not found", error):
         run.miss_file(step)
-    run.lose_track(step, reason, "tasks")
+    lose_track(run, step, reason, "tasks")
     for peer in step.peers:
         run.channel.tell("unfollowed", node=peer.name, **describe(step.task))

@@ -57,7 +57,7 @@ def first_found(terms: list[Any], find: Callable[[str], str | None]) -> Any:
         skip, errors = options.get("skip", skip), options.get("errors", errors)
         for file, folder in _candidates(options):
             if holds_unknown([file, folder]):
-                return MAYBE
+                return MAYBE + os.path.splitext(file)[1] if not is_unknown(folder) else MAYBE
             found = find(os.path.join(folder, file))
             if found:
                 return [found]

@@ -52,7 +52,7 @@ def describe_call(run: Run, step: Step, target: str, args: dict[str, Any]) -> di
 
 
 def _is_familiar(step: Step) -> bool:
-    return step.action == "gather_facts" or str(step.task.resolved_action).startswith(_FAMILIAR)
+    return step.action in ("gather_facts", "package") or str(step.task.resolved_action).startswith(_FAMILIAR)
 
 
 def changes_variables(step: Step) -> bool:

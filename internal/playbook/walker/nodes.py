@@ -30,6 +30,7 @@ class Nodes:
         self._absent: dict[tuple[str, str], str] = {}
         self._connection_names = {name for names in constants.MAGIC_VARIABLE_MAPPING.values() for name in names}
         self.scopes: Scopes | None = None  # none while the playbook loads
+        self.hazy: set[str] = set()  # hosts that have been through something which the walk could not follow
         self.untracked: set[str] = set()  # hosts on which something may have set variables that the walk has not seen
 
     def is_set_at_run_time(self, name: str) -> bool:

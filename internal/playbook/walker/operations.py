@@ -136,6 +136,8 @@ def guard(name: str, function: Callable[..., Any], first_missing: Callable[[Any,
             result = guarded(*args[:skipped], subject[:-1], *rest, **kwargs)
             return [*result, SHUFFLED] if isinstance(result, list) and len(result) > 1 and name != "sort" else result
         if name in _DEFINEDNESS:
+            if may_be_undefined(subject) and rest and isinstance(rest[0], Undefined):
+                return VALUE if trace.decide(VALUE) else rest[0]
             if may_be_undefined(subject) or (is_unknown(subject) and (len(rest) > 1 or kwargs)):
                 return _blend(*rest)
         elif not runs or not (isinstance(subject, Undefined) or _can_run(name, subject, [*rest, *kwargs.values()])):

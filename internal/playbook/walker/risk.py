@@ -14,7 +14,7 @@ ANY_FACT = frozenset(["ansible_"])
 
 def may_fail(run: Run, step: Step, written: frozenset[str]) -> bool:
     """While all of a host's variables are known, any undefined name is a finding, so every text must be evaluated."""
-    if step.runner.name not in run.nodes.untracked:
+    if step.runner.name not in run.nodes.untracked and step.runner.name not in run.nodes.hazy:
         return True
     found = words.closure(written, step.variables)
     if found & _unusable_filters():

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import glob
-import os
 import re
 from typing import Any
 
@@ -15,7 +13,7 @@ from .evaluate import Evaluator, Problem
 from .nodes import Nodes
 from .progress import Runner, place, title
 from .step import Step
-from .unknown import MAYBE, OMITTED, UNKNOWN, is_unknown
+from .unknown import MAYBE, OMITTED, is_unknown
 from .variables import Scopes
 
 
@@ -109,29 +107,3 @@ class Run:
         for host in self.inventory.hosts:
             self.nodes.untracked.add(host)
             self.channel.tell("unfollowed", node=host, task=title(play), **place(play))
-
-    def lose_track(self, step: Step, reason: str, folder: str = "") -> None:
-        """Gives up on a task. Each variable that it might have set, by a file in folder, becomes unknown."""
-        self.gap(step.task, reason)
-        names = {name for path in self._candidates(step, folder) for name in _assigned_names(path, folder)}
-        for peer in step.peers:
-            self.nodes.untracked.add(peer.name)
-            self.scopes.assign(peer.name, dict.fromkeys(names, MAYBE))
-
-    def _candidates(self, step: Step, folder: str) -> list[str]:
-        if not folder:
-            return []
-        written = str(step.args.get("_raw_params") or step.args.get("file") or UNKNOWN)
-        pattern = re.sub(UNKNOWN + r"(\w+?__)?", "*", glob.escape(written))
-        bases = [step.task._role._role_path] if step.task._role else step.task.get_search_path()
-        paths = (path for base in bases for middle in (folder, "") for path in glob.glob(os.path.join(glob.escape(base), middle, pattern)))
-        return [path for path in paths if os.path.isfile(path) and path.endswith((".yml", ".yaml", ".json"))]
-
-
-def _assigned_names(path: str, folder: str) -> list[str]:
-    with open(path, errors="replace") as file:
-        text = file.read()
-    if folder == "vars":
-        return re.findall(r"(?m)^(\w+):", text)
-    settings = "".join(body for _, body in re.findall(r"(?m)^( *(?:- )?)[\w.]*set_fact:(.*(?:\n(?: {2,}.*)?)*?)(?=\n *- |\Z)", text))
-    return re.findall(r"register: *(\w+)", text) + re.findall(r"(\w+)[:=]", settings)

@@ -12,7 +12,7 @@ from . import loops
 from .evaluate import Evaluator, Outcome, Problem, Variables
 from .progress import Runner, quote
 from .trace import Read
-from .unknown import MAYBE, OMITTED, VALUE, defined, holds_unknown, is_shuffled, is_unknown
+from .unknown import MAYBE, OMITTED, VALUE, defined, is_shuffled, is_unknown
 
 # The items after these are not read, and what they set is unknown.
 MOST_ITEMS = 1000
@@ -35,7 +35,8 @@ class Step:
 
     @property
     def action(self) -> str:
-        return loops.short(str(self.task.action))
+        action = str(self.task.action)
+        return "package" if "pkg_mgr" in action else loops.short(action)  # as it was written before there was that module
 
     @property
     def has_failed(self) -> bool:
@@ -53,7 +54,7 @@ class Step:
 
     def refuse(self, why: str) -> None:
         """Is for a failure that the author has written. Whether a run-time result will suit them is no question about the node."""
-        if self.facts or not self.doubts:
+        if not self.doubts or any(not read.path.startswith(("os_family", "distribution")) for read in self.facts):
             self.fail(Problem("refusal", why))
 
     def take(self, outcome: Outcome) -> Any:
@@ -85,7 +86,7 @@ class Step:
         for condition in conditions:
             outcome = self.evaluator.condition(condition, self.variables)
             value = self.take(outcome)
-            self.facts += outcome.facts
+            self.facts += outcome.facts if value is True else []
             if value is False or (outcome.problem and not outcome.problem.doubt):
                 return False
             if value is not True:
@@ -104,7 +105,8 @@ class Step:
             if not problem.doubt:
                 return
         if items is not None and (not isinstance(items, list) or len(items) > MOST_ITEMS):
-            items, doubts = [MAYBE], doubts if self.task.loop_with == "sequence" else [*doubts, "its loop has an item"]
+            item = items if self.task.loop_with and is_unknown(items) else MAYBE  # first_found knows how the name ends
+            items, doubts = [item], doubts if self.task.loop_with == "sequence" else [*doubts, "its loop has an item"]
         for index, item in enumerate([None] if items is None else items):
             self.doubts, self.item = doubts, {} if items is None else self._loop_variables(index, item)
             self.variables.update(self.item)
@@ -144,4 +146,4 @@ class Step:
         if isinstance(source, list):
             return [self._defined_terms(member) for member in source]
         outcome = self.evaluator.value(source, self.variables)
-        return [] if outcome.problem and not outcome.problem.doubt else VALUE if holds_unknown(outcome.value) else outcome.value
+        return [] if outcome.problem and not outcome.problem.doubt else outcome.value

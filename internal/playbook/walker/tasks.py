@@ -15,6 +15,7 @@ from .modules import changes_variables, run_module
 from .progress import Runner, title
 from .run import Run
 from .step import Step
+from .unfollowed import lose_track
 from .unknown import OMITTED, VALUE, is_unknown
 from .variables import either
 
@@ -57,9 +58,9 @@ def perform(run: Run, step: Step) -> str | None:
         try:
             ON_CONTROLLER.get(step.action, run_module)(run, step)
         except AnsibleError:
-            run.lose_track(step, "Ansible refuses its arguments")
-        if step.task.failed_when:
-            step.problem = earlier  # it overrules the action
+            lose_track(run, step, "Ansible refuses its arguments")
+        if step.task.failed_when and step.problem and (step.problem.kind != "undefined" or step.action == "template"):
+            step.problem = earlier  # failed_when overrules the action's result, though not an error that it raises
         # The verdicts of a task that returns facts may read those.
         _notify(step, None if changes_variables(step) else _read_verdicts(step))
     register(run, step, skipped=ran is None and step.problem is None)

@@ -47,4 +47,4 @@ def holds_unknown(value: object) -> bool:
 
 def defined(value: Any) -> Any:
     """Returns what is known of a value that a task has used without failing."""
-    return VALUE if may_be_undefined(value) or (is_unknown(value) and TRUTHY in value) else value
+    return value.replace(MAYBE, VALUE).replace(TRUTHY, VALUE) if is_unknown(value) else value

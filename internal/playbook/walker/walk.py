@@ -13,6 +13,7 @@ from .loops import as_list, short
 from .progress import Attempt, Runner, quote
 from .run import Run
 from .step import Step
+from .unfollowed import lose_track
 
 # An include that names itself under an unknown condition would never end.
 MOST_DEPTH = 20
@@ -85,7 +86,7 @@ class Walk:
     def _include(self, task: Any, steps: list[Step]) -> None:
         if len(self._includes) > MOST_DEPTH or (task.get_path() in self._includes and any(step.runner.doubts for step in steps)):
             for step in steps:
-                self._run.lose_track(step, "it includes itself")
+                lose_track(self._run, step, "it includes itself")
             return
         files = list(includes.load(self._run, steps))
         self._conclude(steps)

@@ -1,0 +1,52 @@
+"""What is left known after a task that the walk cannot follow."""
+
+from __future__ import annotations
+
+import glob
+import os
+import re
+from pathlib import Path
+
+from .run import Run
+from .step import Step
+from .unknown import MAYBE, UNKNOWN
+
+_YAML = (".yml", ".yaml", ".json")
+
+
+def lose_track(run: Run, step: Step, reason: str, folder: str = "") -> None:
+    """Each variable that the task might have set, by one of the files in folder, becomes unknown."""
+    run.gap(step.task, reason)
+    pattern = _pattern(step)
+    texts = [Path(path).read_text(errors="replace") for path in _candidates(step, folder, pattern)] if folder else []
+    names = {name for text in texts for name in _assigned_names(text, folder)}
+    is_bounded = texts and re.fullmatch(r"([^*/][^/]*/)*[^/]*\.(ya?ml|json)", pattern) and not any(map(_leads_elsewhere, texts))
+    for peer in step.peers:
+        run.nodes.hazy.add(peer.name)
+        if not is_bounded or "name" in step.args:
+            run.nodes.untracked.add(peer.name)
+        run.scopes.assign(peer.name, dict.fromkeys(names, MAYBE))
+
+
+def _pattern(step: Step) -> str:
+    written = str(step.args.get("_raw_params") or step.args.get("file") or UNKNOWN)
+    return re.sub(UNKNOWN + r"(\w+?__)?", "*", glob.escape(written))
+
+
+def _candidates(step: Step, folder: str, pattern: str) -> set[str]:
+    role, bases = step.task._role, step.task.get_search_path()
+    folders = [*(os.path.join(base, folder) for base in bases), *([role._role_path] if role else bases)]
+    paths = (path for base in folders for path in glob.glob(os.path.join(glob.escape(base), pattern)))
+    return {path for path in paths if os.path.isfile(path) and path.endswith(_YAML)}
+
+
+def _leads_elsewhere(text: str) -> bool:
+    return bool(re.search(r"\A(\$ANSIBLE_VAULT|\s*\{)|(include|import)_(tasks|role|vars)|(setup|_facts|getent):", text))
+
+
+def _assigned_names(text: str, folder: str) -> list[str]:
+    if folder == "vars":
+        return re.findall(r"""(?m)^["']?(\w+)["']? *:""", text)
+    # What follows a set_fact, up to the next task.
+    settings = " ".join(re.findall(r"(?s)set_fact:(.*?)(?=\n *- name:|\Z)", text))
+    return re.findall(r"register: *(\w+)", text) + re.findall(r"(\w+)[:=]", settings)
