@@ -39,8 +39,10 @@ def report(run: Run, step: Step) -> bool:
         secret=step.secret,
         **describe(step.task),
     )
-    # A refusal that hangs on a run-time result is like any other task that might fail.
-    return not (problem.doubt and problem.kind == "refusal")
+    # A refusal that hangs on a run-time result is like any other task that might fail. So is a missing program
+    # behind such a guard, which is mostly there to ask whether the program is.
+    is_guarded_program = problem.kind == "module" and step.action in ("command", "shell") and bool(step.doubts)
+    return not (problem.doubt and (problem.kind == "refusal" or is_guarded_program))
 
 
 def spread(run: Run, step: Step) -> None:
