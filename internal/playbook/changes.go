@@ -114,7 +114,7 @@ func onlyLooks(program string, args []string) bool {
 	}
 	switch program {
 	case "ip":
-		return has("show list get")
+		return has("show list get") || !slices.ContainsFunc(args, func(arg string) bool { return !oneOf(arg, "-4 -6 -o -br a addr address link r route") })
 	case "hostname":
 		return !slices.ContainsFunc(args, func(arg string) bool { return !strings.HasPrefix(arg, "-") })
 	case "systemctl":

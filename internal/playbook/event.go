@@ -41,6 +41,7 @@ type call struct {
 	Environment arguments
 	Login       login
 	Dry         bool // check mode
+	Detached    bool // the task does not wait for its result
 }
 
 type login struct {

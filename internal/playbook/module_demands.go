@@ -7,7 +7,7 @@ import (
 )
 
 func moduleDemands(c *call) []demand {
-	if c.Args.open() || c.Dry {
+	if c.Args.open() || c.Dry || c.Detached {
 		return nil
 	}
 	switch args := c.Args; c.Module {

@@ -68,7 +68,8 @@ var spellings = []string{
 var expressions = []string{
 	"READ", "READ", "READ", "READ", "READ | string | upper", "'<' ~ READ ~ '>'", "READ if true else 1", "false or READ", "nothing | default(READ)",
 	"ansible_date_time.epoch ~ READ", "READ | default('none')", "READ if READ is defined else 0", "true or READ", "1 if true else READ",
-	"hostvars[inventory_hostname].inventory_hostname | default(READ)",
+	"hostvars[inventory_hostname].inventory_hostname | default(READ)", "ansible_host | default(READ)",
+	"hostvars[inventory_hostname].ansible_host | default(READ)", "[READ] | join(',')", "(READ) | string | regex_replace('a', 'b')",
 }
 
 // tasks use an EXPR.
@@ -84,7 +85,7 @@ var tasks = []string{
 	"debug: {msg: \"{{ item.key }} {{ EXPR }}\"}\nwith_dict: {a: 1}",
 	"debug: {msg: \"{{ EXPR }}\"}\nloop: []",
 	`assert: {that: "(EXPR) | string != 'never'"}`,
-	`assert: {that: "true", fail_msg: "{{ EXPR }}"}`,
+	`assert: {that: "true", fail_msg: "is {{ EXPR }}"}`,
 	`command: "echo {{ EXPR }}"`,
 	"command: \"true\"\nenvironment: {VALUE: \"{{ EXPR }}\"}",
 	"debug:\nchanged_when: (EXPR) | string == 'never'",
@@ -144,6 +145,11 @@ var frames = []string{
 	"- include_vars: \"CASE-{{ ansible_distribution }}.yml\"\n- TASK\n-- CASE-Debian.yml\nunused: 1",
 	"- ping:\n- debug: {msg: \"{{ misspelt }}\"}\n- TASK",
 	"- set_fact: {a: 1, b: \"{{ omit }}\"}\n- block:\n    - TASK\n  when: b is undefined",
+	"- setup:\n  when: not ansible_facts\n- TASK\n-- gather_facts\nfalse",
+	"- debug:\n  changed_when: true\n  notify: mend\n- meta: flush_handlers\n-- force_handlers\ntrue\n-- handlers\n- name: mend\n  include_tasks: CASE-tasks.yml\n-- CASE-tasks.yml\n- TASK",
+	"- debug:\n-- serial\n2\n-- strategy\nfree\n-- post_tasks\n- TASK",
+	"- include_role: {name: CASE, public: true}\n- block:\n    - TASK\n  when: on_\n-- roles/CASE/vars/main.yml\non_: true\n-- roles/CASE/tasks/main.yml\n- debug:",
+	"- set_fact: {seen: \"{{ seen | default([]) + [n] }}\"}\n  loop: [1, 2]\n  loop_control: {loop_var: n}\n- block:\n    - TASK\n  when: seen | length == 2",
 	"- shell: MEND\n- setup:\n- TASK",
 	"- shell: MEND\n- TASK",
 	"~- command: \"true\"\n  register: r\n- block:\n    - TASK\n  when: r.rc == 0",

@@ -44,6 +44,7 @@ def describe_call(run: Run, step: Step, target: str, args: dict[str, Any]) -> di
     return {
         "module": step.action.rpartition(".")[2] if _is_familiar(step) else "",
         "args": args,
+        "detached": bool(step.task.async_val) and str(step.peek(step.task.poll)) == "0",
         "environment": step.environment,
         "login": describe_login(run, step, target),
         "dry": step.flag(step.task.check_mode) is not False,

@@ -40,9 +40,7 @@ class Nodes:
         """Reports whether a variable that the walk does not have will be missing in the real run too."""
         if self.scopes is None or not host:
             return True
-        if self.is_set_at_run_time(name):
-            return False
-        if not name.startswith("ansible_"):
+        if not name.startswith("ansible_") or name == "ansible_host":
             return host not in self.untracked
         if (host, name) not in self._absent:
             self._absent[host, name] = self._channel.ask("absent", host=host, name=name[len("ansible_") :])

@@ -44,11 +44,12 @@ def _walk_play(run: Run, play: Any) -> None:
         run.inventory.restrict_to_hosts(batch)
         run.start_batch([run.runners.setdefault(host.name, Runner(host)) for host in batch])
         setup, *blocks = PlayIterator(run.inventory, play, PlayContext(play), run.scopes.manager, variables)._blocks
-        for task in setup.block[:1]:
+        gathering = [task for task in setup.block if task.action == "gather_facts"]
+        for task in gathering:
             task.get_path = play.get_path
         gatherers = [runner for runner in run.batch if _gathers(run, play, runner)]
-        Walk(run).blocks(setup.block[:1], gatherers)
-        for runner in gatherers if setup.block else []:
+        Walk(run).blocks(gathering, gatherers)
+        for runner in gatherers if gathering else []:
             run.scopes.set_facts(runner.name, {"_ansible_facts_gathered": True})
         if any(_has_unknown_file(run, play, runner) for runner in run.batch):
             run.lose_play(play, "one of the vars_files of this play is known only at run time")

@@ -10,10 +10,11 @@ from jinja2.runtime import Context
 
 from . import vault
 from .trace import Read, is_new_miss, trace
-from .unknown import MAYBE, OWNER, is_unknown
+from .unknown import MAYBE, OWNER, VALUE, is_unknown
 
 
 class Knowledge(Protocol):
+    def is_set_at_run_time(self, name: str) -> bool: ...
     def is_absent(self, host: str, name: str) -> bool: ...
     def doubt(self, host: str, fact: str) -> str: ...
     def wonder(self, host: str, fact: str) -> None: ...
@@ -28,6 +29,8 @@ class Reads:
 
     def name(self, context: Context, value: object, name: str) -> object:
         if isinstance(value, Undefined) or name.startswith("ansible_"):
+            if is_new_miss(value) and self._knowledge.is_set_at_run_time(name):
+                return VALUE if name in ("ansible_host", "ansible_connection", "ansible_managed") else MAYBE
             host = context.parent.get("inventory_hostname", "")
             return self._variable(str(host), name, value)
         trace.secret |= vault.touches(name, value)
@@ -38,6 +41,8 @@ class Reads:
             return value
         if isinstance(container, Mapping) and isinstance(key, str) and OWNER in container:
             is_facts = "inventory_hostname" not in container
+            if is_new_miss(value) and self._knowledge.is_set_at_run_time(key) and key != "ansible_host":
+                return MAYBE
             return self._variable(str(container[OWNER]), "ansible_" + key if is_facts and key != "ansible_local" else key, value)
         trace.secret |= vault.touches(key, value)
         parent = self._fact_behind(container)

@@ -103,7 +103,9 @@ def _read_verdicts(step: Step) -> bool | None:
 def _notify(step: Step, changed: bool | None) -> None:
     if changed is False or step.has_failed or not step.task.notify:
         return
-    doubt = "" if changed and step.is_sure else f'"{title(step.task)}" reports a change'
+    # A task that fails notifies nobody, even where that is ignored, and a command does not run in check mode.
+    is_plain = not step.task.ignore_errors and not step.task.check_mode
+    doubt = "" if changed and is_plain and step.is_sure else f'"{title(step.task)}" reports a change'
     for name in as_list(step.peek(step.task.notify)):
         for peer in step.peers:
             if not is_unknown(name) and peer.notified.get(name) != "":

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from jinja2 import Undefined
 
-from .unknown import TRUTHY, is_unknown
+from .unknown import OWNER, TRUTHY, is_unknown
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,8 @@ class Trace:
 
     def decide(self, value: object) -> object:
         """Stands between a value and the branch that it chooses."""
+        if isinstance(value, dict) and len(value) == 1 and OWNER in value:
+            return {}  # ansible_facts, before anything is gathered
         if not is_unknown(value) or value == TRUTHY:
             return value
         self.branches += 1

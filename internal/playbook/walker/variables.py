@@ -87,7 +87,7 @@ class Scopes:
                 variables = combine_vars(variables, layer)
             else:
                 variables.update(layer)
-        variables["vars"] = dict(variables)
+        variables["vars"] = {"ansible_host": VALUE, **variables}
         return variables
 
     def forget(self) -> None:

@@ -108,7 +108,7 @@ class Walk:
             for runner in runners:
                 runner.complete_role(task._role)
             return
-        if order == "flush_handlers" and not any(runner.notified for runner in runners):
+        if order == "noop" or (order == "flush_handlers" and not any(runner.notified for runner in runners)):
             return
         steps = [tasks.begin(run, task, runner, [runner]) for runner in runners if runner.repeat_doubt(task._role) is not None]
         if order in ("end_play", "end_batch"):
