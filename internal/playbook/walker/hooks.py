@@ -10,7 +10,7 @@ from ansible.plugins.loader import lookup_loader
 from jinja2 import Environment, Undefined, pass_context
 from jinja2.runtime import Context
 
-from . import loops, memo, operations
+from . import filters, loops, memo, operations
 from .reads import Reads
 from .rewrite import rewrite
 from .trace import is_new_miss, trace
@@ -40,7 +40,7 @@ def install(reads: Reads, find_file: Callable[[str], str | None]) -> None:
         return True if is_unknown(decided) else decided
 
     hooks: dict[str, Callable[..., object]] = {
-        "<name>": functools.partial(reads.name),
+        "<name>": functools.partial(reads.name),  # a method cannot be marked as taking the context
         "<call>": operations.call,
         "<operate>": operations.operate,
         "<lookup>": lookup,
@@ -75,7 +75,7 @@ def _hook_plugins(hooks: dict[str, Callable[..., object]], reads: Reads) -> None
             return hooks[name]
         key = ((getattr(plugins, "_pluginloader", None) or plugins._plugin_loader).type, name)
         if key not in loaded:
-            loaded[key] = operations.guard(name, load(plugins, name), first_missing)
+            loaded[key] = filters.guard(name, load(plugins, name), first_missing)
         return loaded[key]
 
     JinjaPluginIntercept.__getitem__ = plugin

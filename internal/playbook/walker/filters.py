@@ -1,0 +1,82 @@
+"""Lets an unknown value pass through filters and tests. With known values they are Jinja's and Ansible's own."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+from jinja2 import Undefined
+
+from .loops import short
+from .operations import blend, is_whole
+from .trace import trace
+from .unknown import MAYBE, SHUFFLED, VALUE, holds_unknown, is_shuffled, is_unknown, may_be_undefined
+
+# Their answer depends on chance, the clock or the controller's files, or takes long.
+_UNSTEADY = set(
+    "random shuffle random_mac strftime password_hash vault unvault fileglob realpath expanduser expandvars "  # noqa: SIM905
+    "exists file directory link link_exists mount same_file is_file is_dir is_link is_mount is_same_file vault_encrypted".split()
+)
+# A filter from anywhere else is code that could do anything.
+_TRUSTED: tuple[str, ...] = ("jinja2.", "builtins", "_operator", "markupsafe", "ansible.plugins.", "ansible._internal.")
+_TRUSTED += tuple(f"ansible_collections.{name}." for name in ("ansible.builtin", "ansible.utils", "ansible.netcommon", "community.general"))
+# These move the members of a container about without looking at them.
+_CARRIERS = {
+    "list",
+    "first",
+    "last",
+    "dict2items",
+    "extract",
+    "map",
+    "join",
+    "mapping",
+    "string",
+    "iterable",
+    "sequence",
+    "none",
+    "ternary",
+}
+_IGNORE_ORDER = {"length", "count", "list", "sort", "unique", "difference", "intersect", "select", "reject", "contains"}
+_DEFINEDNESS = {"default", "d", "defined", "undefined", "mandatory"}
+
+
+def guard(name: str, function: Callable[..., Any], first_missing: Callable[[Any, Any], Any]) -> Callable[..., Any]:
+    """Wraps one filter or test."""
+    name = short(name)
+    runs = name not in _UNSTEADY and (getattr(function, "__module__", None) or "builtins").startswith(_TRUSTED)
+    skipped = int(hasattr(function, "jinja_pass_arg"))
+
+    @functools.wraps(function)
+    def guarded(*args: Any, **kwargs: Any) -> Any:
+        subject, *rest = args[skipped:]
+        if name in _IGNORE_ORDER and is_shuffled(subject):
+            result = guarded(*args[:skipped], subject[:-1], *rest, **kwargs)
+            return [*result, SHUFFLED] if isinstance(result, list) and len(result) > 1 and name != "sort" else result
+        if name in _DEFINEDNESS:
+            if may_be_undefined(subject) and rest and isinstance(rest[0], Undefined):
+                return VALUE if trace.decide(VALUE) else rest[0]
+            if may_be_undefined(subject) or (is_unknown(subject) and (len(rest) > 1 or kwargs)):
+                return blend(*rest)
+        elif not runs or not (isinstance(subject, Undefined) or _can_run(name, subject, [*rest, *kwargs.values()])):
+            return MAYBE
+        if name == "mandatory" and isinstance(subject, Undefined):
+            return subject
+        try:
+            result = function(*args, **kwargs)
+        except Exception:
+            if isinstance(subject, Undefined):
+                subject._fail_with_undefined_error()  # which says what was missing, unlike the filter's own error
+            raise
+        return first_missing(subject, result) if name in ("first", "last") else result
+
+    return guarded
+
+
+def _can_run(name: str, subject: object, rest: list[object]) -> bool:
+    if name == "ternary":
+        return not is_unknown(subject)
+    if name in _CARRIERS or name in ("length", "count"):
+        whole = is_whole(subject) or not holds_unknown(subject)
+        return whole and not any(is_unknown(arg) or (isinstance(arg, list) and holds_unknown(arg)) for arg in rest)
+    return not holds_unknown([subject, rest])
