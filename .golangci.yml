@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [e2e, bench]
+  build-tags: [e2e, bench, manual]
 linters:
   enable: [errorlint, misspell, nilerr, revive, unconvert, unparam]
   exclusions:

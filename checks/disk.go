@@ -77,7 +77,7 @@ A read-only /usr alone is the design of Flatcar, CoreOS and others, and is a not
 var diskSpace = Check{
 	ID:      "disk_space",
 	Summary: "the system's folders have room",
-	Doc: `Looks at the file systems of /, /etc, /usr, /usr/local, /var, /var/lib, /opt, /tmp and /boot, and at each disk= need.
+	Doc: `Looks at the file systems of /, /etc, /usr, /usr/local, /var, /var/lib, /opt, /tmp and a mounted /boot, and at each disk= need.
 One is full with under 1 MB left, or under both 20 MB and a tenth. It gets a warning with under both 1 GB and a twentieth.`,
 	Breaks: `a copy, a download or a package: "No space left on device"`,
 	Remedy: "Free space or grow the file system.",

@@ -13,7 +13,7 @@ var lxcAppArmorProfile = Check{
 	Summary: "this LXC container is not confined by AppArmor",
 	Doc: `LXC's profiles deny the mounts and the writes to /proc/sys that container runtimes need. Under "generated",
 Proxmox's default, a container reads its own label as "unconfined", so nodeflight asks AppArmor whether the
-namespace is stacked. That takes root unless securityfs is mounted.`,
+namespace is stacked. Proving that it is not takes root, unless securityfs is mounted.`,
 	Breaks: `kubelet: "open /proc/sys/vm/overcommit_memory: permission denied"`,
 	Remedy: "On the host, set lxc.apparmor.profile to unconfined and restart the container.",
 	Signs: []Sign{
@@ -36,7 +36,7 @@ namespace is stacked. That takes root unless securityfs is mounted.`,
 		case facts.Unconfined:
 			return Passed("the container is unconfined")
 		case facts.Unknown:
-			return Unread("a stacked AppArmor profile can only be seen through securityfs, which takes root in a privileged container")
+			return Unread("only securityfs can rule out a stacked AppArmor profile, and opening it takes root in a privileged container")
 		}
 		profile := "the profile " + f.AppArmor.Profile
 		if f.AppArmor.Profile == facts.StackedProfile {

@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"errors"
 	"path"
 	"slices"
 
@@ -29,11 +30,20 @@ var systemFolders = []string{"/", "/etc", "/usr", "/usr/local", "/var", "/var/li
 func readDisks(n *node) ([]Disk, error) {
 	var disks []Disk
 	for _, folder := range slices.Concat(systemFolders, n.query.Paths) {
+		if folder == "/boot" && awaitsAutomount(n, folder) { // systemd's default on many systems
+			continue
+		}
 		if !slices.ContainsFunc(disks, func(d Disk) bool { return d.Path == folder }) {
 			disks = append(disks, readDisk(n, folder, disks))
 		}
 	}
 	return disks, nil
+}
+
+func awaitsAutomount(n *node, folder string) bool {
+	_, err := n.find(folder, true)
+	refused, isRemote := errors.AsType[remoteError](err)
+	return isRemote && refused.mount.FSType == "autofs"
 }
 
 // readDisk takes the figures from a disk in known that is on the same mount.

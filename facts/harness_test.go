@@ -1,46 +1,20 @@
 package facts
 
 import (
-	"os"
-	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"nodeflight/internal/fixture"
 )
 
-// files describes a node's file system. A name that ends in / is a folder, one that
-// ends in * is a program, and content that starts with "-> " makes a link.
-type files map[string]string
+type files = fixture.Files
 
-// plant writes the files, beside just enough of /proc and /sys, and returns a node that sees only them.
+// plant returns a node that sees only these files.
 func plant(t *testing.T, tree files, query Query) *node {
 	t.Helper()
-	root := t.TempDir()
-	must := func(err error) {
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	for _, folder := range []string{"proc/self", "sys/kernel"} {
-		must(os.MkdirAll(filepath.Join(root, folder), 0o755))
-	}
-	for name, content := range tree {
-		path := filepath.Join(root, strings.TrimSuffix(name, "*"))
-		must(os.MkdirAll(filepath.Dir(path), 0o755))
-		switch target, isLink := strings.CutPrefix(content, "-> "); {
-		case isLink:
-			must(os.Symlink(target, path))
-		case strings.HasSuffix(name, "/"):
-			must(os.MkdirAll(path, 0o755))
-		case strings.HasSuffix(name, "*"):
-			must(os.WriteFile(path, []byte(content), 0o755))
-		default:
-			must(os.WriteFile(path, []byte(content), 0o644))
-		}
-	}
-	return &node{ctx: t.Context(), query: &query, tree: newTree(root)}
+	return &node{ctx: t.Context(), query: &query, tree: newTree(fixture.Plant(t, tree))}
 }
 
 // readFrom fails the test if the section would be unreadable.

@@ -38,7 +38,7 @@ func (e *entry) isProgram() bool { return e.is(unix.S_IFREG) && e.stat.Mode&0o11
 type remoteError struct{ mount *mount }
 
 func (e remoteError) Error() string {
-	return fmt.Sprintf("%s is a %s mount, which could hang: it is entered only with --probe, and only if it answers", e.mount.Mountpoint, e.mount.FSType)
+	return fmt.Sprintf("%s is a mount of type %s, which could hang: it is entered only with --probe, and only if it answers", e.mount.Mountpoint, e.mount.FSType)
 }
 
 func newTree(root string) *tree {

@@ -29,7 +29,7 @@ type Settings struct {
 	FailOn         checks.Status
 	AnsibleVersion checks.Version
 	Probe          *bool
-	// PrometheusFile is where facts --output also writes metrics.
+	// PrometheusFile is where facts --timer also writes metrics.
 	PrometheusFile string
 }
 

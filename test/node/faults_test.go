@@ -79,7 +79,7 @@ func TestADeadMountOverTheConfig(t *testing.T) {
 	t.Parallel()
 	node := lab.Node{Setup: silentMount + "silent /etc/nodeflight; python3 swallow.py", Files: map[string]string{"swallow.py": swallowScript}}
 	r := lab.Decode[lab.Report](t, node.Run(t, "ln -s /run/bin/nodeflight a.fact; (./a.fact &) | timeout 20 cat"))
-	if r.OK || !strings.Contains(r.Error, "/etc/nodeflight is a fuse.sshfs mount") {
+	if r.OK || !strings.Contains(r.Error, "/etc/nodeflight is a mount of type fuse.sshfs") {
 		t.Errorf("ok: %v, error: %q", r.OK, r.Error)
 	}
 }
