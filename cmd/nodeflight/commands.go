@@ -33,6 +33,7 @@ var commands = []*command{
 	&checkCommand,
 	&factsCommand,
 	&explainCommand,
+	&diagnoseCommand,
 	&fleetCommand,
 }
 

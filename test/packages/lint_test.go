@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"nodeflight/test/lab"
 )
@@ -18,7 +19,12 @@ func TestLintian(t *testing.T) {
 
 func TestRpmlint(t *testing.T) {
 	t.Parallel()
-	must(t, `rpmlint --strict --config packaging/rpm/rpmlint.toml "$@"`, built(t, "*.rpm", 3)...)
+	share := t.TempDir()
+	must(t, `cp packaging/rpm/rpmlint.toml "${@:2}" "$1"`, append([]string{share}, built(t, "*.rpm", 3)...)...)
+	// nfpm writes absolute paths into the archive, so rpmlint unpacks it over the root of the machine that it runs on.
+	if out := (lab.Node{Share: share, Limit: 10 * time.Minute}).Run(t, "rpmlint --strict --config rpmlint.toml *.rpm"); out.Code != 0 {
+		t.Errorf("%s%s", out.Stdout, out.Stderr)
+	}
 }
 
 func TestUnits(t *testing.T) {
