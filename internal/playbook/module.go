@@ -56,8 +56,11 @@ func (n *node) matters(e *event) bool {
 		return true
 	}
 	return slices.ContainsFunc(n.demands(e), func(d demand) bool {
+		if n.mayHaveMet(d) {
+			return false
+		}
 		status := n.result(d).Status
-		return !n.mayHaveMet(d) && (status == checks.Fail || status == checks.Unknown && d.need.Value != "")
+		return status == checks.Fail || status == checks.Unknown && d.need.Value != ""
 	})
 }
 

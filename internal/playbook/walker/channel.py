@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import gc
+import atexit
 import json
 import os
 from typing import Any
@@ -25,6 +25,7 @@ class Channel:
         self._questions.flush()
         answer = self._answers.readline()
         if not answer:
-            gc.freeze()  # or Python would look through all that was loaded once more on its way out
-            raise SystemExit(0)
+            # Ansible's temporary folder must go, but taking apart all that was loaded would only cost time.
+            atexit._run_exitfuncs()
+            os._exit(0)
         return json.loads(answer)

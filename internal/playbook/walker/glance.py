@@ -6,7 +6,7 @@ from typing import Any
 
 from . import risk, words
 from .actions import ON_CONTROLLER
-from .modules import changes_variables, describe_call
+from .modules import changes_variables, module_name
 from .run import Run
 from .step import Step
 from .unknown import VALUE
@@ -25,7 +25,7 @@ def is_beside_the_point(run: Run, step: Step) -> bool:
     if step.action == "debug":
         return True
     node = "" if task.delegate_to in ("localhost", "127.0.0.1") else step.runner.name
-    return not run.channel.ask("glance", node=node, **describe_call(run, step, step.runner.name, _as_written(task.args)))
+    return not run.channel.ask("glance", node=node, module=module_name(step), args=_as_written(task.args))
 
 
 def _template_words(run: Run, step: Step) -> frozenset[str]:

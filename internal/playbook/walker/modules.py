@@ -32,24 +32,27 @@ def run_module(run: Run, step: Step) -> None:
     node = target if reaches(run, step, target) else ""
     if step.has_failed:
         return
-    call = describe_call(run, step, target, {**_defaults(step), **step.args})
-    answer = run.channel.ask("module", node=node, **call)
-    run.wrote_here |= step.action == "fetch" or ((not node or call["login"]["local"]) and step.action not in _HARMLESS)
+    login = describe_login(run, step, target)
+    answer = run.channel.ask(
+        "module",
+        node=node,
+        module=module_name(step),
+        args={**_defaults(step), **step.args},
+        environment=step.environment,
+        login=login,
+        dry=step.flag(step.task.check_mode) is not False,
+        detached=bool(step.task.async_val) and str(step.peek(step.task.poll)) == "0",
+        **describe(step.task),
+    )
+    run.wrote_here |= step.action == "fetch" or ((not node or login["local"]) and step.action not in _HARMLESS)
     if answer["finding"]:
         step.fail(Problem("module", answer["finding"], "", answer["doubt"]))
     _take_facts(run, step, node)
 
 
-def describe_call(run: Run, step: Step, target: str, args: dict[str, Any]) -> dict[str, Any]:
-    return {
-        "module": step.action.rpartition(".")[2] if _is_familiar(step) else "",
-        "args": args,
-        "detached": bool(step.task.async_val) and str(step.peek(step.task.poll)) == "0",
-        "environment": step.environment,
-        "login": describe_login(run, step, target),
-        "dry": step.flag(step.task.check_mode) is not False,
-        **describe(step.task),
-    }
+def module_name(step: Step) -> str:
+    """Returns nothing for a module that only shares its name with a familiar one."""
+    return step.action.rpartition(".")[2] if _is_familiar(step) else ""
 
 
 def _is_familiar(step: Step) -> bool:

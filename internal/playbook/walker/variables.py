@@ -87,7 +87,8 @@ class Scopes:
                 variables = combine_vars(variables, layer)
             else:
                 variables.update(layer)
-        variables["vars"] = {"ansible_host": VALUE, **variables}
+        variables["vars"] = variables.copy()
+        variables["vars"].setdefault("ansible_host", VALUE)
         return variables
 
     def forget(self) -> None:
