@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"nodeflight/facts"
@@ -76,6 +77,17 @@ func (n *Needs) Require(name, value string) error {
 		return fmt.Errorf("bad %s %q: %w (for example %s=%s)", key.Name, value, err, key.Name, key.Example)
 	}
 	return nil
+}
+
+// scratch takes the needs that are only being validated. A Needs is large, and a profile has a hundred.
+var scratch = sync.Pool{New: func() any { return new(Needs) }}
+
+// ValidateNeed returns the error that Require would.
+func ValidateNeed(name, value string) error {
+	needs := scratch.Get().(*Needs)
+	defer scratch.Put(needs)
+	*needs = Needs{}
+	return needs.Require(name, value)
 }
 
 func add[T comparable](list *[]T, item T) {

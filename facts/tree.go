@@ -3,6 +3,7 @@ package facts
 import (
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
 	"strings"
 	"sync"
@@ -99,11 +100,7 @@ func (t *tree) enter(parent *mount, name string) *entry {
 	if e.mount != parent && name != "/" && e.mount.isRemote() && !t.entersRemote {
 		e.err = remoteError{e.mount}
 	} else if e.err = unix.Lstat(t.root+name, &e.stat); e.err == nil && e.is(unix.S_IFLNK) {
-		var target [unix.PathMax]byte
-		var size int
-		if size, e.err = unix.Readlink(t.root+name, target[:]); e.err == nil {
-			e.link = string(target[:size])
-		}
+		e.link, e.err = os.Readlink(t.root + name)
 	}
 	t.mu.Lock()
 	t.entries[name] = e

@@ -80,7 +80,7 @@ func addRequirement(list *[]Requirement, key, value string) error {
 		return fmt.Errorf("more than %d needs", maxRequirements)
 	}
 	*list = append(*list, Requirement{key, value})
-	return new(checks.Needs).Require(key, value)
+	return checks.ValidateNeed(key, value)
 }
 
 func addIDs(list *[]string) func(string) error {
