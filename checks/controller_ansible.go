@@ -17,7 +17,14 @@ templated delegate_to also runs with the first host's items on every host, witho
 A profile, or --require ansible=2.17-2.18, gives the range that a playbook supports.`,
 		Breaks: `"Invalid data passed to 'loop', it requires a list, got this instead: <generator object do_map>"`,
 		Remedy: "Install a supported ansible-core in a virtual environment.",
-		Plain:  Fail,
+		Signs: []Sign{
+			{
+				Error: `Invalid data passed to 'loop'.*<generator object`,
+				Cause: "the controller runs Ansible 2.9 or older, which hands loop a generator. If this is k3s-ansible, its containers stay confined too (proxmox_lxc_config, lxc_apparmor_profile)",
+			},
+			{Error: `Ansible must be between`, Cause: "the playbook does not support the controller's Ansible"},
+		},
+		Plain: Fail,
 	},
 	inspect: func(c *Controller, needs *Needs) Result {
 		const generators = "hands generators from filters such as map to loop, which refuses them"
@@ -70,7 +77,14 @@ filters with it. Filters such as ipaddr and json_query import netaddr and jmespa
 A library counts only in the Python that runs Ansible. A profile or --require library=NAME names those needed.`,
 		Breaks: `"Failed to import the required Python library (netaddr)"`,
 		Remedy: "Install the library with the pip of Ansible's own environment.",
-		Plain:  Fail,
+		Signs: []Sign{
+			{
+				Error: `(?:requires python's |Python library \(|You need to install ['"]?)(netaddr|jmespath)`,
+				Cause: "the controller's Python lacks ${1}",
+			},
+			{Error: `cannot import name '(environment|context|evalcontext)filter'`, Cause: "the controller's Jinja is too new for its Ansible"},
+		},
+		Plain: Fail,
 	},
 	inspect: func(c *Controller, needs *Needs) Result {
 		if !c.Listed {
@@ -106,7 +120,19 @@ var controllerCollections = controllerCheck{
 --require collection=NAME names, so collections_path and a collections folder beside the playbook count.`,
 		Breaks: `"couldn't resolve module/action 'ansible.posix.sysctl'"`,
 		Remedy: "Install them with ansible-galaxy, from the playbook's requirements.yml if it has one.",
-		Plain:  Fail,
+		Signs: []Sign{
+			{
+				Error:  `couldn't resolve module/action '(\w+\.\w+)\.`,
+				Unless: `'ansible\.(builtin|legacy)\.`,
+				Cause:  "the controller lacks the collection ${1}, or the module's name is misspelt",
+			},
+			{
+				Error:  `(?:No filter named|Could not load) \W?(\w+\.\w+)\.`,
+				Unless: `ansible\.(builtin|legacy)\.\w+' *$`,
+				Cause:  "the controller lacks the collection ${1}, or the filter's name is misspelt",
+			},
+		},
+		Plain: Fail,
 	},
 	inspect: func(c *Controller, needs *Needs) Result {
 		needed := needs.Controller.Collections

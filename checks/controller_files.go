@@ -66,7 +66,14 @@ var controllerPlaybook = controllerCheck{
 A role or a module that cannot be found counts too. Terraform's ansible_playbook resource hides these errors.`,
 		Breaks: `the run, before its first task; Terraform shows only "Plugin did not respond"`,
 		Remedy: "Correct the path, which is relative to the working folder, or the line that the message names.",
-		Plain:  Fail,
+		Signs: []Sign{
+			{Error: `(?i)the playbook:? \S+ (could not be found|does not appear to be a file)`, Cause: "the playbook is not there"},
+			{
+				Error: `(Syntax Error while loading YAML|unable to read either as JSON nor YAML|YAML parsing failed|is not a valid attribute for a|conflicting action statements|(?i)the role '[^']+' was not found)`,
+				Cause: "the playbook does not parse",
+			},
+		},
+		Plain: Fail,
 	},
 	inspect: func(c *Controller, needs *Needs) Result {
 		switch p := c.Playbook; {

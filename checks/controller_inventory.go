@@ -15,7 +15,14 @@ A connection variable such as ansible_user: "{{ proxmox_lxc_ssh_user }}" fails i
 undefined, and so does a vault that does not open. With --playbook, some play must match a host.`,
 		Breaks: `"skipping: no hosts matched"; Terraform shows only "Plugin did not respond"`,
 		Remedy: "Correct the path, the limit or the variable. Give a vault's password after --, as in -- --ask-vault-pass.",
-		Plain:  Fail,
+		Signs: []Sign{
+			{
+				Error: `(?:The field|keyword) '(remote_user|remote_addr|port|connection)'.* is undefined`,
+				Cause: "a variable that the inventory uses for ${1} is undefined",
+			},
+			{Error: `(does not match any hosts|no hosts to target)`, Cause: "no host of the inventory matches"},
+		},
+		Plain: Fail,
 	},
 	inspect: func(c *Controller, _ *Needs) Result {
 		inventory := c.Inventory

@@ -73,7 +73,13 @@ the host key, the login, sudo, no place to run from, or no binary for its CPU. N
 host, so the status is unknown and the exit code 3; --require check=fleet_unreachable makes it a failure.`,
 	Breaks: `UNREACHABLE! "Failed to connect to the host via ssh"; Terraform shows only "Plugin did not respond"`,
 	Remedy: "Make ssh HOST work without a prompt. For a VM that has just been created, add --wait.",
-	Plain:  Fail,
+	Signs: []Sign{
+		{
+			Error: `((Missing|Incorrect) (sudo|su|become) password|sudo: a password is required)`,
+			Cause: "sudo wants a password that Ansible does not have",
+		},
+	},
+	Plain: Fail,
 }
 
 func unreachable(peers []*Peer, needs *Needs) Result {

@@ -104,6 +104,8 @@ func TestWhatALogAllows(t *testing.T) {
 		"2.7.0, unsaid":     {delegate, "ct2|Verify that each host got its own items|"},
 		"2.7.0, with -vv":   {"ansible-playbook 2.7.0\n" + delegate, "|Configure the container on its hypervisor|controller_ansible_version\nct2|Verify that each host got its own items|"},
 		"Terraform's crash": {"│ Error: Plugin did not respond\n│ \n│   with ansible_playbook.site,\n", "||"},
+		"generator":         {failing("lxc", "Invalid data passed to 'loop', it requires a list, got this instead: <generator object do_map at 0x7f>"), "n1|lxc|controller_ansible_version"},
+		"and its cause":     {"ERROR! the playbook: site.yml could not be found\n\n│ Error: Plugin did not respond\n", "||controller_playbook"},
 		"no hosts":          {"PLAY [web] ****\nskipping: no hosts matched\n\nPLAY RECAP ****\n", "||controller_inventory"},
 		"only the message":  {"dpkg was interrupted, you must manually run", "||pkg_interrupted"},
 		"ad hoc":            {"n1 | FAILED! => {\n\"msg\": \"/bin/sh: 1: sudo: not found\"\n}\nn2 | SUCCESS => {}\n", "n1||become_tool"},
