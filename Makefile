@@ -41,7 +41,7 @@ lint:
 
 # Rewrites the files that are generated from the code. A test keeps them current.
 docs:
-	UPDATE=1 $(GO) test ./cmd/... ./internal/...
+	UPDATE=1 $(GO) test -count 1 ./internal/render ./internal/report
 
 clean:
 	rm -rf bin dist

@@ -101,7 +101,7 @@ var bootUnits = Check{
 		case s.State == "maintenance":
 			return Found("systemd is in rescue or emergency mode").WithFix("systemctl default  # journalctl -xb shows why it stopped there")
 		case len(s.FailedUnits) > 0:
-			return Noted("failed units: %s", brief(s.FailedUnits, ", ")).WithFix("systemctl --no-pager status -- %s; systemctl reset-failed", s.FailedUnits)
+			return Noted("failed units: %s", Abridge(s.FailedUnits, ", ")).WithFix("systemctl --no-pager status -- %s; systemctl reset-failed", s.FailedUnits)
 		}
 		return Passed("systemd is %s", f.Systemd.State)
 	},
@@ -121,7 +121,7 @@ The Red Hat family leaves no such mark.`,
 		case !f.Boot.RebootRequired:
 			return Passed("no upgrade has asked for a reboot")
 		case len(f.Boot.RebootPackages) > 0:
-			return Found("an upgrade of %s asked for a reboot", brief(f.Boot.RebootPackages, ", ")).WithFix("reboot")
+			return Found("an upgrade of %s asked for a reboot", Abridge(f.Boot.RebootPackages, ", ")).WithFix("reboot")
 		}
 		return Found("an upgrade asked for a reboot").WithFix("reboot")
 	},

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"nodeflight/facts"
+	"nodeflight/internal/fixture"
 )
 
 func TestCatalogueIsWhole(t *testing.T) {
@@ -75,7 +76,7 @@ func TestVerdict(t *testing.T) {
 }
 
 func TestShellfKeepsAnyWordText(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	fixture.Property(t, func(t *rapid.T) {
 		pieces := rapid.SliceOfN(rapid.SampledFrom([]string{"a", " ", "'", `"`, `\`, "\n", "$(echo x)", "`", "*", "~", "#", "!", "\x1b[2J", "\xff", "é", "{{"}), 0, 6)
 		word := strings.Join(pieces.Draw(t, "pieces"), "")
 		line := string(Shellf("printf %%s %[1]s  # %[1]s", word))

@@ -30,7 +30,7 @@ var commandMissing = Check{
 	Reads:  []facts.Source{"commands"},
 	Run: func(f *facts.Facts, needs *Needs) Result {
 		var found tally
-		clean := Passed("found %s", brief(needs.Commands, ", "))
+		clean := Passed("found %s", Abridge(needs.Commands, ", "))
 		if len(needs.Commands) == 0 {
 			clean = Skipped("no program is required")
 		}

@@ -128,7 +128,7 @@ var controllerCollections = controllerCheck{
 			},
 			{
 				Error:  `(?:No filter named|Could not load) \W?(\w+\.\w+)\.`,
-				Unless: `ansible\.(builtin|legacy)\.\w+' *$`,
+				Unless: `(named|load) \W?ansible\.(builtin|legacy)\.`,
 				Cause:  "the controller lacks the collection ${1}, or the filter's name is misspelt",
 			},
 		},

@@ -61,7 +61,7 @@ var dnsNameserver = Check{
 	After:  []string{"dns_resolv_conf"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		if servers := f.Resolver.Nameservers; len(servers) > 0 {
-			return Passed("%s", brief(servers, ", "))
+			return Passed("%s", Abridge(servers, ", "))
 		}
 		if slices.Contains(f.Resolver.Keywords, "nameserver") {
 			return Found("no nameserver line in /etc/resolv.conf is valid: look for indents, carriage returns, and names in place of addresses").

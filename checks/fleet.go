@@ -1,10 +1,6 @@
 package checks
 
-import (
-	"fmt"
-	"slices"
-	"strings"
-)
+import "slices"
 
 // A fleetCheck compares nodes. Its Check has no Run.
 type fleetCheck struct {
@@ -51,18 +47,7 @@ func RunFleet(peers []*Peer, needs *Needs) Results {
 }
 
 // formsCluster reports whether the nodes are to work together, which makes clones and skew failures.
-// A profile that extends a built-in one has its own name, but still needs kubelet's port.
+// That is so under any profile that needs kubelet's port.
 func formsCluster(n *Needs) bool {
-	return slices.Contains([]string{"kubespray", "k3s", "kubeadm"}, n.Profile) || n.Profile != "" && slices.Contains(n.Ports, "10250/tcp")
-}
-
-// maxListed keeps a message about thousands of hosts readable.
-const maxListed = 10
-
-// Abridge joins the first few items, and counts the rest.
-func Abridge(items []string, separator string) string {
-	if len(items) <= maxListed {
-		return strings.Join(items, separator)
-	}
-	return fmt.Sprintf("%s%sand %d more", strings.Join(items[:maxListed], separator), separator, len(items)-maxListed)
+	return n.Profile != "" && slices.Contains(n.Ports, "10250/tcp")
 }

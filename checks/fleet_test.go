@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"nodeflight/facts"
+	"nodeflight/internal/fixture"
 )
 
 // member is the healthy node, made unlike every other number.
@@ -124,7 +125,7 @@ func TestHypervisorsNeedNotAgree(t *testing.T) {
 }
 
 func TestClockSkewIsNeverMadeUp(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	fixture.Property(t, func(t *rapid.T) {
 		milliseconds := func(least, most int) time.Duration {
 			return time.Duration(rapid.IntRange(least, most).Draw(t, "ms")) * time.Millisecond
 		}
@@ -136,7 +137,7 @@ func TestClockSkewIsNeverMadeUp(t *testing.T) {
 			peers[i].Clock = Clock{controllerError + milliseconds(-int(margin.Milliseconds()), int(margin.Milliseconds())), margin}
 		}
 		peers[0].Clock.Offset += skew
-		r := RunFleet(peers, &Needs{Profile: "k3s"}).Get("fleet_clock_skew")
+		r := RunFleet(peers, &Needs{Profile: "k3s", Ports: []string{"10250/tcp"}}).Get("fleet_clock_skew")
 		if skew > maxSkew != (r.Status == Fail && strings.HasPrefix(r.Message, "n0 is ")) || skew <= maxSkew && r.Status != Pass {
 			t.Fatalf("with a skew of %s: %+v", skew, r)
 		}

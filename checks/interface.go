@@ -94,14 +94,14 @@ var netInterface = Check{
 			}
 		}
 		var found tally
-		clean := Passed("found %s", brief(needs.Interfaces, ", "))
+		clean := Passed("found %s", Abridge(needs.Interfaces, ", "))
 		for _, name := range needs.Interfaces {
 			switch {
 			case slices.ContainsFunc(f.Network.Interfaces, func(link facts.Interface) bool { return facts.FactName(link.Name) == facts.FactName(name) }):
 			case !f.Network.Complete && !slices.Contains(f.Query.Interfaces, name):
 				clean = notRecorded("every interface")
 			default:
-				found.add(Found("there is no interface %s; the node has %s", name, cmp.Or(brief(names, ", "), "only lo")).
+				found.add(Found("there is no interface %s; the node has %s", name, cmp.Or(Abridge(names, ", "), "only lo")).
 					Breaking(`ansible_facts['%[1]s']: "'dict object' has no attribute '%[1]s'"`, name).
 					WithFix("# in the inventory, put %s in place of %s", cmp.Or(f.Network.Primary.Interface, "INTERFACE"), name))
 			}
@@ -138,14 +138,14 @@ var netAddress = Check{
 			}
 		}
 		var found tally
-		clean := Passed("found %s", brief(needs.Addresses, ", "))
+		clean := Passed("found %s", Abridge(needs.Addresses, ", "))
 		for _, address := range needs.Addresses {
 			switch parsed, _ := netip.ParseAddr(address); {
 			case slices.Contains(all, address):
 			case !f.Network.Complete && !slices.Contains(f.Query.Addresses, address):
 				clean = notRecorded("every address")
 			default:
-				found.add(Found("%s is not on this node, which has %s", address, cmp.Or(brief(shown, ", "), "none")).
+				found.add(Found("%s is not on this node, which has %s", address, cmp.Or(Abridge(shown, ", "), "none")).
 					WithFix("# correct the inventory; or, if no other machine has the address:").
 					WithFix("ip address add %s/%d dev %s", address, parsed.BitLen(), cmp.Or(f.Network.Primary.Interface, "INTERFACE")))
 			}

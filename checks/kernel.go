@@ -27,7 +27,7 @@ var osSupported = Check{
 		case slices.Contains(needs.Systems, strings.ToLower(f.OS.ID)):
 			return Passed("%s is supported", f.OS.ID)
 		}
-		return Found("%s is not among %s", cmp.Or(f.OS.ID, "a system without os-release"), brief(needs.Systems, ", ")).
+		return Found("%s is not among %s", cmp.Or(f.OS.ID, "a system without os-release"), Abridge(needs.Systems, ", ")).
 			WithFix("# install a supported distribution, or if the playbook allows this one: --require os=%s", cmp.Or(f.OS.ID, "ID"))
 	},
 }
@@ -98,7 +98,7 @@ in most LXC containers, so that is a failure where a profile names this check, a
 		if len(off) == 0 {
 			return Passed("%s has the %d needed options", config.File, len(needs.KernelOptions))
 		}
-		return Found("%s lacks %s", config.File, brief(off, ", ")).
+		return Found("%s lacks %s", config.File, Abridge(off, ", ")).
 			WithFix("# %sboot the distribution's standard kernel, or one built with %s", onHost(f), off)
 	},
 }

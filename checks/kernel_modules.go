@@ -42,9 +42,9 @@ An upgrade that removed the running kernel's folder leaves every module absent u
 		var found tally
 		for _, group := range groups {
 			problem, fix := group.explain(f)
-			found.add(Found("%s: %s", brief(group.names, ", "), problem).WithFix("%s", fix))
+			found.add(Found("%s: %s", Abridge(group.names, ", "), problem).WithFix("%s", fix))
 		}
-		r := found.or(Passed("%s can be used", brief(needs.Modules, ", ")))
+		r := found.or(Passed("%s can be used", Abridge(needs.Modules, ", ")))
 		return r.mended(slices.Contains(needs.Mends, mendsExtraModules) && f.OS.Family == facts.RedHat &&
 			len(groups) == 1 && groups[0].State == facts.ModuleAbsent && slices.Contains(groups[0].names, "br_netfilter"))
 	},

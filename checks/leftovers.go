@@ -49,10 +49,10 @@ func clearAway(f *facts.Facts, needs *Needs, paths, owners []string) Result {
 	running := slices.DeleteFunc(slices.Clone(f.Installed.Running), func(name string) bool { return !slices.Contains(owners, name) })
 	if len(running) > 0 {
 		// Never a command to paste: this cluster may be someone's production.
-		return Found("a cluster of %s is running here: %s", running[0], brief(paths, ", ")).
+		return Found("a cluster of %s is running here: %s", running[0], Abridge(paths, ", ")).
 			WithFix("# if this is the right node, remove that cluster first, with all its data: %s", uninstaller(running[0]))
 	}
-	r := Found("an earlier cluster left %s", brief(paths, ", "))
+	r := Found("an earlier cluster left %s", Abridge(paths, ", "))
 	if slices.Contains(owners, needs.Installer) {
 		r = r.WithFix("# if it is this same cluster, start its service instead, or use --ignore cluster_leftovers")
 	}

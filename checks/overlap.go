@@ -58,7 +58,7 @@ func joinCIDRs(cidrs []netip.Prefix) string {
 	for i, cidr := range cidrs {
 		texts[i] = cidr.String()
 	}
-	return brief(texts, ", ")
+	return Abridge(texts, ", ")
 }
 
 func describeOverlap(o facts.Overlap) string {

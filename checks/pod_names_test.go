@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"nodeflight/facts"
+	"nodeflight/internal/fixture"
 )
 
 func podServers(servers string) func(*facts.Facts) {
@@ -50,7 +51,7 @@ func TestHostName(t *testing.T) {
 
 func TestNearestNodeNameAgreesWithRFC1123(t *testing.T) {
 	valid := regexp.MustCompile(`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`)
-	rapid.Check(t, func(t *rapid.T) {
+	fixture.Property(t, func(t *rapid.T) {
 		name := rapid.OneOf(rapid.String(), rapid.StringMatching(`[-a.0_]{0,8}`)).Draw(t, "name")
 		nearest := nearestNodeName(name)
 		if !valid.MatchString(nearest) || len(nearest) > 63 || valid.MatchString(name) && len(name) <= 63 && nearest != name {

@@ -47,9 +47,9 @@ Ports that the playbook's own live cluster holds are no failure.`,
 			}
 		}
 		if len(own) > 0 {
-			return taken.or(Passed("this same cluster holds %s", brief(own, ", ")))
+			return taken.or(Passed("this same cluster holds %s", Abridge(own, ", ")))
 		}
-		return taken.or(Passed("nothing listens on %s", brief(needs.Ports, ", ")))
+		return taken.or(Passed("nothing listens on %s", Abridge(needs.Ports, ", ")))
 	},
 }
 

@@ -106,5 +106,5 @@ func describeProbes(probes []facts.Probe) string {
 			texts[i] = p.Target + ": " + p.Error
 		}
 	}
-	return brief(texts, "; ")
+	return Abridge(texts, "; ")
 }

@@ -39,7 +39,7 @@ var lxcCapabilities = Check{
 		case len(f.Sandbox.DroppedCapabilities) == 0:
 			return Passed("no capability is dropped")
 		}
-		return reconfigure(f, Found("the container lacks the capabilities %s", brief(f.Sandbox.DroppedCapabilities, ", ")), "lxc.cap.drop:")
+		return reconfigure(f, Found("the container lacks the capabilities %s", Abridge(f.Sandbox.DroppedCapabilities, ", ")), "lxc.cap.drop:")
 	},
 }
 

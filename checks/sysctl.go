@@ -80,7 +80,7 @@ that is not loaded yet, fails a task about another.`,
 		if len(modules) > 0 {
 			r = r.WithFix(`modprobe -a %[1]s && printf '%%s\n' %[1]s >>/etc/modules-load.d/kubernetes.conf`, modules)
 		}
-		r.Message = "this kernel has no " + brief(places, ", ")
+		r.Message = "this kernel has no " + Abridge(places, ", ")
 		return r
 	},
 }

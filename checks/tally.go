@@ -26,15 +26,17 @@ func (t *tally) or(clean Result) Result {
 	if len(t.problems) == 0 {
 		return clean
 	}
-	t.Message = brief(t.problems, "; ")
+	t.Message = Abridge(t.problems, "; ")
 	return t.Result
 }
 
-// brief joins the first few items and counts the rest, so that a message fits a screen.
-func brief(items []string, separator string) string {
-	const most = 8
-	if len(items) <= most {
+// maxListed keeps a message about thousands of things readable.
+const maxListed = 10
+
+// Abridge joins the first few items, and counts the rest.
+func Abridge(items []string, separator string) string {
+	if len(items) <= maxListed {
 		return strings.Join(items, separator)
 	}
-	return fmt.Sprintf("%s%sand %d more", strings.Join(items[:most], separator), separator, len(items)-most)
+	return fmt.Sprintf("%s%sand %d more", strings.Join(items[:maxListed], separator), separator, len(items)-maxListed)
 }

@@ -60,9 +60,10 @@ func (t *tree) find(name string, follow bool) (*entry, error) {
 		var part string
 		part, rest, _ = strings.Cut(rest, "/")
 		switch {
-		case part == "" || part == ".":
+		case part == "":
 		case !at.is(unix.S_IFDIR):
 			return nil, &fs.PathError{Op: "stat", Path: name, Err: unix.ENOTDIR}
+		case part == ".":
 		case part == "..":
 			at, rest = t.enter(nil, "/"), path.Dir(at.path)+"/"+rest
 		default:

@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/sys/unix"
 	"pgregory.net/rapid"
+
+	"nodeflight/internal/fixture"
 )
 
 func TestRemoteMountsAreNotEntered(t *testing.T) {
@@ -34,7 +36,7 @@ func TestFindAgreesWithTheKernel(t *testing.T) {
 		"a/b/file": "", "a/up": "-> ..", "a/b/back": "-> ../b", "to": "-> a/b", "loop": "-> loop", "gone": "-> nowhere", "short": "-> to/file",
 	}, Query{})
 	names := rapid.SliceOfN(rapid.SampledFrom([]string{"a", "b", "file", "up", "back", "to", "loop", "gone", "short", "."}), 1, 5)
-	rapid.Check(t, func(t *rapid.T) {
+	fixture.Property(t, func(t *rapid.T) {
 		name := "/" + strings.Join(names.Draw(t, "names"), "/")
 		var want unix.Stat_t
 		wantErr := unix.Stat(n.root+name, &want)

@@ -31,8 +31,8 @@ groups:
   agent: agent
 variables:
   flannel_iface: interface
-  calico_iface: interface
-  cilium_iface: interface
+  calico_iface: {need: interface, replaces: flannel_iface}
+  cilium_iface: {need: interface, replaces: flannel_iface}
   proxmox_lxc_ct_ids: ct
   cluster_cidr: {need: cidr, replaces: 10.42.0.0/16}
   service_cidr: {need: cidr, replaces: 10.43.0.0/16}

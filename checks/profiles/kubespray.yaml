@@ -32,6 +32,10 @@ groups:
   kube_control_plane: server
   kube_node: agent
   etcd: agent
+joins: # the sample inventory has no k8s_cluster group, and yet keeps the networks in group_vars/k8s_cluster
+  kube_control_plane: kube-master
+  kube_node: kube-node
+  k8s_cluster: [kube_control_plane, kube_node, calico_rr]
 variables:
   ip: address
   ip6: address

@@ -78,7 +78,7 @@ func defineFleetFlags(flags *pflag.FlagSet) *fleetFlags {
 	flags.StringVarP(&f.sshConfig, "ssh-config", "F", "", "give ssh this config `FILE`")
 	flags.BoolVarP(&f.become, "become", "b", false, "check as root, through sudo")
 	// Ten logins at once is what sshd allows by default, which matters on a jump host.
-	flags.IntVarP(&f.forks, "forks", "f", 10, "check `N` hosts at once")
+	flags.IntVarP(&f.forks, "forks", "f", 10, "check `N` hosts at once; with -i, as many as ansible.cfg says")
 	flags.DurationVar(&f.timeout, "timeout", 20*time.Second, "give up on a host that makes no progress for `DURATION`")
 	flags.StringVar(&f.save, "save", "", "also write each host's report into `DIR`")
 	flags.StringVar(&f.from, "from", "", "judge the reports saved in `DIR`, and connect to nothing")

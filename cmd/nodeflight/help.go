@@ -34,7 +34,7 @@ func printHelp(w io.Writer, cmd *command) error {
 	if flags.Lookup("require") != nil {
 		out.WriteString("\nNeeds, for --require:\n")
 		for _, key := range checks.NeedKeys {
-			fmt.Fprintf(&out, "  %-22s %s\n", key.Name+"="+key.Example, key.Meaning)
+			fmt.Fprintf(&out, "  %-29s %s\n", key.Name+"="+key.Example, key.Meaning)
 		}
 	}
 	out.WriteString("\nExamples:\n")

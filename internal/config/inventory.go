@@ -23,17 +23,13 @@ type Join struct {
 	From  []string `json:"from"`
 }
 
-// Joins returns those of the settings' playbook, in order. Kubespray's sample inventory
-// has no k8s_cluster group, and yet keeps the networks in group_vars/k8s_cluster.
+// Joins returns those of the settings' profile, in order.
 func (s Settings) Joins() []Join {
-	if s.Needs().Installer != "kubespray" {
-		return []Join{}
+	joins := []Join{}
+	for p := s.Profile; p != nil; p = p.base {
+		joins = slices.Insert(joins, 0, p.joins...)
 	}
-	return []Join{
-		{"kube_control_plane", []string{"kube-master"}},
-		{"kube_node", []string{"kube-node"}},
-		{"k8s_cluster", []string{"kube_control_plane", "kube_node", "calico_rr"}},
-	}
+	return joins
 }
 
 // RoleOf returns the role that these groups give a host, if any. A server that is also a worker is a server.
@@ -105,7 +101,7 @@ func require(needs *checks.Needs, key string, values []string) (valid bool) {
 	valid = true
 	for _, word := range Words(values) {
 		// A bad value may leave a part of itself behind, so it is tried first.
-		valid = new(checks.Needs).Require(key, word) == nil && needs.Require(key, word) == nil && valid
+		valid = checks.ValidateNeed(key, word) == nil && needs.Require(key, word) == nil && valid
 	}
 	return valid
 }

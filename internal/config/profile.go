@@ -27,12 +27,13 @@ type Profile struct {
 	base   *Profile
 	common demands
 	roles  map[string]demands
+	joins  []Join
 }
 
 // A Variable gives a need its value.
 type Variable struct {
 	Need     string // a need key
-	Replaces string // the profile's own value for that key, which a set variable overrides
+	Replaces string // the profile's own value for that key, or another variable, which this one overrides when it is set
 }
 
 const maxExtends = 8
@@ -94,6 +95,7 @@ func parseProfile(path string, content []byte, depth int) (*Profile, error) {
 	})
 	readers["roles"] = p.readRoles
 	readers["groups"] = p.readGroups
+	readers["joins"] = p.readJoins
 	readers["variables"] = p.readVariables
 	if err := document.fields(readers); err != nil {
 		return nil, err
@@ -123,6 +125,15 @@ func (p *Profile) readGroups(v value) error {
 			p.Groups[group], err = OneOf("role", role, Roles)
 			return err
 		})(v)
+	})
+}
+
+func (p *Profile) readJoins(v value) error {
+	return v.pairs(func(group string, from value) error {
+		join := Join{Group: group, From: []string{}}
+		err := texts(func(name string) error { join.From = append(join.From, name); return nil })(from)
+		p.joins = append(p.joins, join)
+		return err
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"nodeflight/checks"
 	"nodeflight/facts"
+	"nodeflight/internal/fixture"
 	"nodeflight/internal/report"
 )
 
@@ -87,7 +88,7 @@ func TestVerdictSurvivesSaving(t *testing.T) {
 
 func TestAnyNameIsSavedInsideTheFolder(t *testing.T) {
 	names := rapid.StringOfN(rapid.RuneFrom([]rune("a./%2F \n\x00é")), 1, 6, -1)
-	rapid.Check(t, func(r *rapid.T) {
+	fixture.Property(t, func(r *rapid.T) {
 		pair := rapid.SliceOfNDistinct(names, 2, 2, rapid.ID).Draw(r, "names")
 		a, b := fileName(pair[0]), fileName(pair[1])
 		if a == b || filepath.Base(a) != a || a[0] == '.' || strings.ContainsAny(a, "\x00\n") {

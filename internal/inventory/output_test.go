@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"nodeflight/internal/fixture"
 )
 
 func TestParseVersion(t *testing.T) {
@@ -38,7 +40,7 @@ func TestMask(t *testing.T) {
 	if got := hidden.mask(text); got != want {
 		t.Errorf("got %q", got)
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	fixture.Property(t, func(t *rapid.T) {
 		secret := rapid.StringMatching(`[a-z0-9./:*(é-]{8,20}`).Draw(t, "secret")
 		if got := (secrets{secret}).mask("<" + secret + "> <" + strings.ToUpper(secret) + ">"); got != "<VAULTED> <VAULTED>" {
 			t.Fatal(got)

@@ -25,23 +25,6 @@ func Explain(w io.Writer, check *checks.Check) error {
 	return err
 }
 
-// Reference prints the page docs/checks.md.
-func Reference(w io.Writer, all []*checks.Check) error {
-	var out strings.Builder
-	out.WriteString("# Checks\n\n<!-- Generated from the checks by `make docs`. -->\n\n" +
-		"`nodeflight explain ID` prints the same offline. A check is needed when a profile, `--require` or a\n" +
-		"playbook asks for what it looks at; `--require check=ID` always does.\n\n" +
-		"| Id | Passes when | A finding is |\n| --- | --- | --- |\n")
-	for _, check := range all {
-		fmt.Fprintf(&out, "| [`%[1]s`](#%[1]s) | %s | %s |\n", check.ID, check.Summary, severity(check))
-	}
-	for _, check := range all {
-		fmt.Fprintf(&out, "\n## %s\n\n%s\n\n- Breaks: `%s`\n- Fix: %s\n", check.ID, check.Doc, check.Breaks, check.Remedy)
-	}
-	_, err := io.WriteString(w, out.String())
-	return err
-}
-
 func severity(check *checks.Check) string {
 	switch check.Plain {
 	case checks.Fail:

@@ -10,6 +10,7 @@ import (
 
 	"nodeflight/checks"
 	"nodeflight/facts"
+	"nodeflight/internal/fixture"
 	"nodeflight/internal/report"
 )
 
@@ -47,7 +48,7 @@ not ready: 1 failed, 1 unknown, 1 noted, 1 passed    more: nodeflight explain ne
 }
 
 func TestPrintableLeavesNothingForATerminalToActOn(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	fixture.Property(t, func(t *rapid.T) {
 		got := Printable(rapid.String().Draw(t, "text") + string(rapid.SliceOf(rapid.Byte()).Draw(t, "bytes")))
 		if !utf8.ValidString(got) || strings.ContainsFunc(got, func(c rune) bool { return !unicode.IsPrint(c) }) {
 			t.Fatalf("%q", got)

@@ -69,6 +69,7 @@ func Wait(ctx context.Context, needs checks.Needs, limit time.Duration, progress
 
 // Judge runs the checks on facts, fresh or saved.
 func Judge(f *facts.Facts, needs checks.Needs) *Report {
+	needs.FailOn = needs.Threshold()
 	results := checks.Run(f, &needs)
 	r := &Report{
 		Schema:  Schema,

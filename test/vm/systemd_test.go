@@ -52,3 +52,20 @@ func TestSilentSystemd(t *testing.T) {
 		vm.Must(t, c.repair)
 	}
 }
+
+func TestAMemoryLimitOf64MB(t *testing.T) {
+	t.Parallel()
+	vm := lab.Boot(t, lab.AppArmor)
+	if r := check(t, vm, "systemd-run --quiet --scope --property MemoryMax=64M "); !r.OK {
+		t.Errorf("%+v", r.Report)
+	}
+}
+
+func TestAWrongClock(t *testing.T) {
+	t.Parallel()
+	vm := lab.Boot(t, lab.AppArmor)
+	vm.Must(t, "date -s 2001-01-01")
+	if r := check(t, vm, ""); !slices.Equal(r.Failed, []string{"clock_wrong"}) {
+		t.Errorf("%v failed: %+v", r.Failed, r.Checks["clock_wrong"])
+	}
+}
