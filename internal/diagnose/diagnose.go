@@ -5,6 +5,7 @@ import (
 	"bufio"
 	"io"
 
+	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 
 	"nodeflight/checks"
@@ -44,8 +45,22 @@ func (d Diagnosis) Verdict() checks.Verdict {
 // Read takes a log of any length, in memory that grows only with the number of hosts that failed.
 func Read(log io.Reader) (Diagnosis, error) {
 	p := newParser()
-	if err := p.parse(bufio.NewReaderSize(transform.NewReader(log, colorRemover{}), windowSize)); err != nil {
+	plain := transform.NewReader(log, transform.Chain(runes.Map(unpaste), colorRemover{}))
+	if err := p.parse(bufio.NewReaderSize(plain, windowSize)); err != nil {
 		return Diagnosis{}, err
 	}
 	return p.conclude(), nil
+}
+
+// unpaste undoes what a browser, a chat or a terminal does to a log that is copied from it.
+func unpaste(c rune) rune {
+	switch c {
+	case '\r':
+		return '\n'
+	case '\u00a0':
+		return ' '
+	case '‘', '’':
+		return '\''
+	}
+	return c
 }

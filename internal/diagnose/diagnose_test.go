@@ -57,6 +57,7 @@ func TestRealLogsInEveryWrapping(t *testing.T) {
 	wrappings := map[string]func(string) string{
 		"as it is":     func(log string) string { return log },
 		"CRLF":         func(log string) string { return strings.ReplaceAll(log, "\n", "\r\n") },
+		"from a chat":  strings.NewReplacer(" ", "\u00a0", "'", "’", "\n", "\r").Replace,
 		"escapes lost": func(log string) string { return strings.ReplaceAll(log, "\x1b", "") },
 		"CI":           withMargin("deploy\tRun playbook\t2027-01-02T09:00:SS.1234567Z "),
 		"Jenkins":      withMargin("[2027-01-02T09:00:SS.123Z] "),
