@@ -54,7 +54,8 @@ var proxmoxLXCConfig = Check{
 	ID:      "proxmox_lxc_config",
 	Summary: "the required Proxmox containers are set up for Kubernetes",
 	Doc: `On a Proxmox host, reads /etc/pve/lxc/ID.conf for each ct=ID. Only the lines before the first [section] are live:
-lines appended to a file with a snapshot land in the snapshot. A container on another host of the cluster is no failure.
+lines appended to a file with a snapshot land in the snapshot. A container on another host of the cluster is no failure,
+nor is one that a host outside any cluster lacks, since an inventory gives all its hosts one list.
 /etc/pve is a FUSE mount, so it is read by a child process that is left behind if the mount hangs.`,
 	Breaks: `k3s in the container: "failed to mount overlay: permission denied"`,
 	Remedy: "Add the four lxc.* keys above the first [section], and restart the container. An unprivileged container must be restored as a privileged one.",
@@ -68,34 +69,27 @@ lines appended to a file with a snapshot land in the snapshot. A container on an
 		if !f.Proxmox.Host {
 			return Skipped("not a Proxmox host")
 		}
-		var here int
-		var problems []string
-		r := Found("")
+		var found tally
 		for _, id := range needs.Containers {
 			i := slices.IndexFunc(f.Proxmox.Containers, func(c facts.ProxmoxContainer) bool { return c.ID == id })
 			if i < 0 {
 				return notRecorded(fmt.Sprint("container ", id))
 			}
-			container := f.Proxmox.Containers[i]
-			if container.Place == "here" {
-				here++
-			}
-			if problem, fix := judgeContainer(container); problem != "" {
-				problems, r = append(problems, fmt.Sprintf("container %d %s", id, problem)), r.WithFix("%s", fix)
+			switch container := f.Proxmox.Containers[i]; {
+			case container.Place == "nowhere" && !f.Proxmox.Clustered:
+				found.add(Noted("container %d is not on this host, which is in no cluster", id))
+			case container.Place != "elsewhere":
+				if problem, fix := judgeContainer(container); problem != "" {
+					found.add(Found("container %d %s", id, problem).WithFix("%s", fix))
+				}
 			}
 		}
-		if len(problems) == 0 {
-			return Passed("%d of the %d required containers live here, and are prepared", here, len(needs.Containers))
-		}
-		r.Message = strings.Join(problems, "; ")
-		return r
+		return found.or(Passed("each required container is prepared, or lives on another host of the cluster"))
 	},
 }
 
 func judgeContainer(c facts.ProxmoxContainer) (problem string, fix Shell) {
 	switch {
-	case c.Place == "elsewhere":
-		return "", ""
 	case c.Place == "nowhere":
 		return "exists on no host of this cluster", "pvesh get /cluster/resources --type vm  # lists the ids that do"
 	case c.Unprivileged:

@@ -32,11 +32,19 @@ func TestProxmoxLXCConfig(t *testing.T) {
 	}
 	prepared := hosting(func(*facts.ProxmoxContainer) {})
 	play(t, &proxmoxLXCConfig, map[string]scene{
-		"not a host":   {require: "ct=101", want: Skip},
-		"prepared":     {change: prepared, require: "ct=101", want: Pass},
-		"confined":     {change: hosting(func(c *facts.ProxmoxContainer) { c.AppArmorProfile = "" }), require: "ct=101", want: Fail, says: "lxc.apparmor.profile"},
-		"unprivileged": {change: hosting(func(c *facts.ProxmoxContainer) { c.Unprivileged = true }), require: "ct=101", want: Fail, says: "unprivileged"},
-		"elsewhere":    {change: hosting(func(c *facts.ProxmoxContainer) { *c = facts.ProxmoxContainer{ID: 101, Place: "elsewhere"} }), require: "ct=101", want: Pass},
+		"not a host":     {require: "ct=101", want: Skip},
+		"prepared":       {change: prepared, require: "ct=101", want: Pass},
+		"confined":       {change: hosting(func(c *facts.ProxmoxContainer) { c.AppArmorProfile = "" }), require: "ct=101", want: Fail, says: "lxc.apparmor.profile"},
+		"unprivileged":   {change: hosting(func(c *facts.ProxmoxContainer) { c.Unprivileged = true }), require: "ct=101", want: Fail, says: "unprivileged"},
+		"elsewhere":      {change: hosting(func(c *facts.ProxmoxContainer) { *c = facts.ProxmoxContainer{ID: 101, Place: "elsewhere"} }), require: "ct=101", want: Pass},
+		"on a lone host": {change: hosting(func(c *facts.ProxmoxContainer) { c.Place = "nowhere" }), require: "ct=101", want: Note},
+		"in no cluster member": {
+			change: func(f *facts.Facts) {
+				hosting(func(c *facts.ProxmoxContainer) { c.Place = "nowhere" })(f)
+				f.Proxmox.Clustered = true
+			},
+			require: "ct=101", want: Fail,
+		},
 		"not recorded": {change: prepared, require: "ct=102", want: Unknown},
 	})
 }

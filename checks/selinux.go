@@ -91,7 +91,7 @@ SELINUX=enforcing it stops the next boot. A mode that differs from the running o
 				WithFix("%s", setSELinuxKey("SELINUXTYPE", usualPolicy(f.OS)))
 		case f.Virtualization.Kind == facts.Container:
 			return Skipped("a container's SELinux mode is its host's")
-		case s.Status == facts.Disabled && (!s.KernelSupport || !s.PolicyInstalled):
+		case s.Status == facts.Disabled && !mayStartSELinux(f, nextBoot):
 			return Passed("SELinux is disabled, and this kernel or the absent policy keeps it so")
 		case s.Mode == facts.Unknown:
 			return Unread("/sys/fs/selinux/enforce cannot be read")
@@ -103,6 +103,12 @@ SELINUX=enforcing it stops the next boot. A mode that differs from the running o
 		}
 		return Passed("SELinux stays %s after a reboot", s.Mode)
 	},
+}
+
+// mayStartSELinux reports whether the next boot would act on the config. Red Hat's kernels all can.
+// Without a policy, a permissive boot goes on as before, and an enforcing one stops.
+func mayStartSELinux(f *facts.Facts, nextBoot string) bool {
+	return (f.SELinux.KernelSupport || f.OS.Family == facts.RedHat) && (f.SELinux.PolicyInstalled || nextBoot == facts.Enforcing)
 }
 
 var policyTypes = []string{"targeted", "minimum", "mls", "mcs", "default", "strict", "refpolicy"}

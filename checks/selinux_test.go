@@ -30,12 +30,14 @@ func TestSELinuxModeKey(t *testing.T) {
 
 func TestSELinuxConfig(t *testing.T) {
 	play(t, &selinuxConfig, map[string]scene{
-		"no file":        {want: Skip},
-		"steady":         {change: enforcing(func(*facts.SELinux) {}), want: Pass},
-		"setenforce 0":   {change: enforcing(func(s *facts.SELinux) { s.Mode = facts.Permissive }), want: Warn, says: "next boot makes it enforcing"},
-		"enforcing=0":    {change: enforcing(func(s *facts.SELinux) { s.Mode, s.BootMode = facts.Permissive, facts.Permissive }), want: Pass},
-		"selinux=0":      {change: enforcing(func(s *facts.SELinux) { s.Status, s.Mode, s.KernelSupport = facts.Disabled, facts.Disabled, false }), want: Pass},
-		"no valid mode":  {change: enforcing(func(s *facts.SELinux) { s.ConfigMode = "invalid" }), want: Warn},
-		"mode in a type": {change: enforcing(func(s *facts.SELinux) { s.Type, s.PolicyInstalled = "disabled", false }), want: Warn, fix: "SELINUXTYPE=targeted"},
+		"no file":            {want: Skip},
+		"steady":             {change: enforcing(func(*facts.SELinux) {}), want: Pass},
+		"setenforce 0":       {change: enforcing(func(s *facts.SELinux) { s.Mode = facts.Permissive }), want: Warn, says: "next boot makes it enforcing"},
+		"enforcing=0":        {change: enforcing(func(s *facts.SELinux) { s.Mode, s.BootMode = facts.Permissive, facts.Permissive }), want: Pass},
+		"selinux=0":          {change: enforcing(func(s *facts.SELinux) { s.Status, s.Mode, s.BootMode = facts.Disabled, facts.Disabled, facts.Disabled }), want: Pass},
+		"about to enforce":   {change: enforcing(func(s *facts.SELinux) { s.Status, s.Mode, s.PolicyInstalled = facts.Disabled, facts.Disabled, false }), want: Warn},
+		"not in this kernel": {change: func(f *facts.Facts) { f.SELinux.ConfigMode, f.SELinux.Type = facts.Enforcing, "default" }, want: Pass},
+		"no valid mode":      {change: enforcing(func(s *facts.SELinux) { s.ConfigMode = "invalid" }), want: Warn},
+		"mode in a type":     {change: enforcing(func(s *facts.SELinux) { s.Type, s.PolicyInstalled = "disabled", false }), want: Warn, fix: "SELINUXTYPE=targeted"},
 	})
 }

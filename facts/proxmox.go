@@ -9,6 +9,7 @@ import (
 // Proxmox is what a Proxmox VE host knows of the containers that the query names.
 type Proxmox struct {
 	Host       bool               `json:"host"`
+	Clustered  bool               `json:"clustered"` // read only with Containers
 	Containers []ProxmoxContainer `json:"containers"`
 }
 
@@ -42,12 +43,14 @@ func readProxmox(n *node) (Proxmox, error) {
 		return p, fmt.Errorf("/etc/pve is empty: is pve-cluster running?")
 	}
 
+	hosts := n.names("/etc/pve/nodes")
+	p.Clustered = len(hosts) > 1
 	for _, id := range n.query.Containers {
 		name := fmt.Sprintf("lxc/%d.conf", id)
 		container := ProxmoxContainer{Place: "nowhere"}
 		if config, err := n.read("/etc/pve/" + name); n.found(err) {
 			container = parseContainerConfig(config)
-		} else if slices.ContainsFunc(n.names("/etc/pve/nodes"), func(host string) bool { return n.exists("/etc/pve/nodes/" + host + "/" + name) }) {
+		} else if slices.ContainsFunc(hosts, func(host string) bool { return n.exists("/etc/pve/nodes/" + host + "/" + name) }) {
 			container.Place = "elsewhere"
 		}
 		container.ID = id
