@@ -53,7 +53,12 @@ func Run(f *facts.Facts, needs *Needs) Results {
 	return results
 }
 
-func (c *Check) judge(f *facts.Facts, needs *Needs, earlier Results) Result {
+func (c *Check) judge(f *facts.Facts, needs *Needs, earlier Results) (r Result) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			r = c.Grade(Unread("internal error: %v", fault), needs)
+		}
+	}()
 	if c.Level(needs) == Skip {
 		return c.Grade(Skipped("not needed"), needs)
 	}

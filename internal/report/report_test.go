@@ -108,7 +108,8 @@ func FuzzJudge(f *testing.F) {
 		for _, check := range checks.All {
 			loaded.Needs.Fail = append(loaded.Needs.Fail, check.ID)
 		}
-		if r := Judge(loaded.Facts, loaded.Needs); r.OK != (len(r.Summary) == 0) {
+		r := Judge(loaded.Facts, loaded.Needs)
+		if r.OK != (len(r.Summary) == 0) || strings.Contains(strings.Join(r.Summary, ""), "internal error: runtime error") {
 			t.Errorf("ok is %v beside %q", r.OK, r.Summary)
 		}
 	})
