@@ -3,9 +3,9 @@ package main
 import (
 	"context"
 	"os/exec"
-	"path/filepath"
 	"time"
 
+	"nodeflight/checks"
 	"nodeflight/internal/config"
 	"nodeflight/internal/fleet"
 	"nodeflight/internal/inventory"
@@ -21,43 +21,43 @@ type predictor struct {
 	playbook   string // as it was typed
 	prediction *playbook.Prediction
 	undo       []func()
-	fault      error
 }
 
 func newPredictor(ansible *inventory.Ansible, path string) inventory.Predictor {
 	return &predictor{ansible: ansible, playbook: path}
 }
 
-// AddNeeds adds none that count, since what a playbook needs depends on the facts. It has the playbook load while the hosts are checked.
-func (p *predictor) AddNeeds(ctx context.Context, hosts []fleet.Host) error {
-	for i := range hosts {
-		p.undo = append(p.undo, playbook.AskAhead(&hosts[i].Needs))
-	}
+func (p *predictor) Start(ctx context.Context) error {
 	if err := p.ansible.Install(playbook.Files); err != nil {
 		return err
 	}
-	operand := p.playbook
-	if operand[0] == '-' {
-		operand = "." + string(filepath.Separator) + operand
-	}
-	p.prediction, p.fault = playbook.Start(ctx, playbook.Launch{
+	p.prediction = playbook.Start(ctx, playbook.Launch{
 		Folder:  p.ansible.Folder,
-		Ansible: func(ctx context.Context) *exec.Cmd { return p.ansible.Command(ctx, operand) },
+		Ansible: func(ctx context.Context) *exec.Cmd { return p.ansible.Command(ctx, inventory.AsOperand(p.playbook)) },
 	})
 	return nil
 }
+
+// AddNeeds adds none that count, since what a playbook needs depends on the facts.
+func (p *predictor) AddNeeds(hosts []fleet.Host) {
+	for i := range hosts {
+		p.undo = append(p.undo, playbook.AskAhead(&hosts[i].Needs))
+	}
+}
+
+func (p *predictor) Loaded() (checks.Playbook, string) { return p.prediction.Loaded() }
+
+func (p *predictor) Close() { p.prediction.Close() }
 
 // Predict reports a walk that broke off as a part that was not followed: the results of the hosts still stand.
 func (p *predictor) Predict(ctx context.Context, survey *fleet.Survey) error {
 	for _, undo := range p.undo {
 		undo()
 	}
-	if p.fault == nil {
-		p.fault = p.prediction.Finish(ctx, survey, p.lookUp)
-	}
+	fault := p.prediction.Finish(ctx, survey, p.lookUp)
 	survey.Playbook.File = p.playbook
-	if p.fault != nil {
-		survey.Playbook.Unfollowed = append(survey.Playbook.Unfollowed, fleet.Gap{File: p.playbook, Line: 1, Reason: p.fault.Error()})
+	if fault != nil {
+		survey.Playbook.Unfollowed = append(survey.Playbook.Unfollowed, fleet.Gap{File: p.playbook, Line: 1, Reason: fault.Error()})
 	}
 	return ctx.Err()
 }

@@ -8,51 +8,45 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"nodeflight/checks"
 	"nodeflight/internal/fleet"
 )
 
-// A Predictor reads the playbook. An error from it ends the survey, unless the playbook does not parse.
+// A Predictor reads the playbook while the hosts are checked. Its methods are called in this order.
 type Predictor interface {
+	// Start has the playbook load. After it, Close is always called.
+	Start(ctx context.Context) error
 	// AddNeeds may change the Needs of the hosts, which are about to be checked.
-	AddNeeds(ctx context.Context, hosts []fleet.Host) error
-	// Predict follows each AddNeeds that succeeded. It gets the hosts with their reports,
-	// and fills in Predictions and Playbook, which are dropped if the playbook does not parse.
+	AddNeeds(hosts []fleet.Host)
+	// Loaded waits for the playbook, and may use the terminal. It returns Ansible's error output if there is no Read playbook.
+	Loaded() (p checks.Playbook, stderr string)
+	// Predict gets the hosts with their reports, and fills in Predictions and Playbook, which are dropped if the playbook does not parse.
 	Predict(ctx context.Context, survey *fleet.Survey) error
+	Close()
 }
 
 func (r *run) hasPlaybook() bool { return r.Playbook != "" && !r.controller.Playbook.Absent }
 
-// startPlaybook has the playbook parsed while the hosts are checked. The result is there once parsing is done.
-func (r *run) startPlaybook(ctx context.Context, parsing *sync.WaitGroup) error {
-	if !r.hasPlaybook() {
+func (r *run) predict(ctx context.Context) error {
+	if !r.hasPlaybook() || !r.controller.Listed {
 		return nil
 	}
-	parsing.Go(func() { r.controller.Playbook = r.readPlaybook(ctx, r.Playbook) })
-	if r.listing.Prompts {
-		parsing.Wait() // the terminal takes one question at a time
+	p, stderr := r.Predictor.Loaded()
+	switch {
+	case p.Read:
+	case strings.Contains(stderr, "ERROR! ") || strings.Contains(stderr, "[ERROR]: "):
+		p.Read, p.Fault = true, fatalError(stderr)
+	default: // the Predictor does not run on this Ansible
+		p = r.readPlaybook(ctx, r.Playbook)
 	}
+	p.Path = r.Playbook
+	r.controller.Playbook = p
 	if len(r.survey.Hosts) == 0 {
 		return nil
 	}
-	err := r.Predictor.AddNeeds(ctx, r.survey.Hosts)
-	if r.predicting = err == nil; r.predicting {
-		return nil
-	}
-	if parsing.Wait(); r.controller.Playbook.Fault == "" {
-		return err
-	}
-	return nil
-}
-
-func (r *run) predict(ctx context.Context) error {
-	if !r.predicting {
-		return nil
-	}
 	err := r.Predictor.Predict(ctx, &r.survey)
-	if r.controller.Playbook.Fault == "" {
+	if p.Fault == "" {
 		return err
 	}
 	r.survey.Predictions, r.survey.Playbook = nil, fleet.Coverage{}
@@ -62,7 +56,7 @@ func (r *run) predict(ctx context.Context) error {
 // readPlaybook has Ansible parse the playbook as for --syntax-check, and match its plays with hosts. It runs no task.
 func (a *Ansible) readPlaybook(ctx context.Context, path string) checks.Playbook {
 	var stdout, stderr tail
-	cmd := a.Command(ctx, "--list-hosts", asOperand(path))
+	cmd := a.Command(ctx, "--list-hosts", AsOperand(path))
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	p := checks.Playbook{Path: path, Read: true}
 	if err := cmd.Run(); err != nil {
@@ -72,7 +66,8 @@ func (a *Ansible) readPlaybook(ctx context.Context, path string) checks.Playbook
 	return p
 }
 
-func asOperand(path string) string {
+// AsOperand keeps a path from being taken for an option.
+func AsOperand(path string) string {
 	if strings.HasPrefix(path, "-") {
 		return "./" + path
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"sync"
 	"time"
 
 	"nodeflight/checks"
@@ -34,7 +33,6 @@ type run struct {
 	controller checks.Controller
 	listing    listing
 	fittings   map[string]fitting // by host
-	predicting bool               // the Predictor has added its needs
 }
 
 // Survey checks the controller and the inventory's hosts. An error means wrong usage, or an interrupt.
@@ -43,6 +41,12 @@ func (a *Ansible) Survey(ctx context.Context, request Request) (*fleet.Survey, e
 	r.controller.Inventory = checks.Inventory{Sources: a.Inventories, Limit: a.Limit, Absent: absentSources(a.Inventories)}
 	r.controller.Playbook = checks.Playbook{Path: r.Playbook, Absent: r.Playbook != "" && absentPlaybook(r.Playbook)}
 
+	if r.hasPlaybook() {
+		if err := r.Predictor.Start(ctx); err != nil {
+			return nil, err
+		}
+		defer r.Predictor.Close()
+	}
 	s, err := a.startSession(ctx)
 	if err != nil {
 		return nil, err
@@ -50,7 +54,7 @@ func (a *Ansible) Survey(ctx context.Context, request Request) (*fleet.Survey, e
 	a.readVersion(ctx, &r.controller)
 	r.Settings.AnsibleVersion = cmp.Or(r.Settings.AnsibleVersion, r.controller.Version)
 	r.survey.Needs = r.Settings.Needs()
-	err = r.converse(ctx, s)
+	err = r.converse(s)
 	stderr := s.finish()
 	switch {
 	case ctx.Err() != nil:
@@ -71,7 +75,7 @@ func (a *Ansible) Survey(ctx context.Context, request Request) (*fleet.Survey, e
 	return &r.survey, nil
 }
 
-func (r *run) converse(ctx context.Context, s *session) error {
+func (r *run) converse(s *session) error {
 	folder, err := filepath.Abs(filepath.Dir(r.Playbook))
 	if err != nil {
 		return err
@@ -83,10 +87,8 @@ func (r *run) converse(ctx context.Context, s *session) error {
 	r.controller.Listed, r.controller.Jinja = true, checks.Version(r.listing.Jinja)
 	r.assignNeeds()
 
-	var parsing sync.WaitGroup
-	defer parsing.Wait()
-	if err := r.startPlaybook(ctx, &parsing); err != nil {
-		return err
+	if r.hasPlaybook() {
+		r.Predictor.AddNeeds(r.survey.Hosts)
 	}
 
 	var found installed

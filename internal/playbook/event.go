@@ -18,6 +18,9 @@ type event struct {
 	Task       string
 	Secret     bool // the task read a vaulted value, or has no_log
 
+	Patterns []string // loaded: the hosts of each play
+	Matched  bool
+
 	Name string // absent: a fact
 
 	Collectors []string // gather: none for all

@@ -2,6 +2,8 @@ package playbook
 
 import (
 	"context"
+	"errors"
+	"regexp"
 	"slices"
 
 	"nodeflight/checks"
@@ -12,19 +14,49 @@ import (
 type Prediction struct {
 	launch Launch
 	walker *walker
+	fault  error // why there is no walker, or no playbook in it
 }
 
 // A Lookup checks the hosts again, for the programs and kernel modules that the playbook has turned out to need.
 type Lookup func(ctx context.Context, needs []Need) ([]fleet.Host, error)
 
 // Start does not wait for the playbook to load.
-func Start(ctx context.Context, launch Launch) (*Prediction, error) {
+func Start(ctx context.Context, launch Launch) *Prediction {
 	w, err := launch.start(ctx)
-	return &Prediction{launch, w}, err
+	return &Prediction{launch, w, err}
+}
+
+// Loaded waits for the playbook. Where that is not Read, it returns what Ansible said.
+func (p *Prediction) Loaded() (playbook checks.Playbook, stderr string) {
+	if p.fault != nil {
+		return playbook, ""
+	}
+	p.fault = p.walker.converse("loaded", func(e *event) any {
+		playbook = checks.Playbook{Read: e.Kind == "loaded", Patterns: e.Patterns, Matched: e.Matched}
+		return true
+	})
+	if p.fault == nil {
+		return playbook, ""
+	}
+	stderr = regexp.MustCompile(` <miss \d+>`).ReplaceAllString(p.walker.stderr.String(), "")
+	if playbook.Read = unforeseen(stderr); playbook.Read {
+		p.fault = errors.New("it does not load without running a lookup")
+	}
+	return playbook, stderr
+}
+
+// Close ends the walker, wherever it is.
+func (p *Prediction) Close() {
+	if p.walker != nil {
+		p.walker.stop()
+	}
 }
 
 // Finish walks the playbook on the survey's hosts, and fills in its predictions. With an error, those are the ones found up to there.
 func (p *Prediction) Finish(ctx context.Context, survey *fleet.Survey, lookUp Lookup) error {
+	if p.fault != nil {
+		return p.fault
+	}
 	j, err := p.walk(ctx, survey.Hosts, lookUp)
 	survey.Predictions, survey.Playbook = j.predictions, j.coverage
 	if slices.ContainsFunc(j.predictions, func(p fleet.Prediction) bool { return p.Certain }) {
@@ -41,7 +73,7 @@ func (p *Prediction) Finish(ctx context.Context, survey *fleet.Survey, lookUp Lo
 
 func (p *Prediction) walk(ctx context.Context, hosts []fleet.Host, lookUp Lookup) (*judge, error) {
 	j := newJudge(hosts)
-	if err := p.walker.converse(j.answer); err != nil || len(j.wanted()) == 0 {
+	if err := p.walker.converse("done", j.answer); err != nil || len(j.wanted()) == 0 {
 		return j, err
 	}
 	again, err := lookUp(ctx, j.wanted())
@@ -49,11 +81,12 @@ func (p *Prediction) walk(ctx context.Context, hosts []fleet.Host, lookUp Lookup
 		return j, err
 	}
 	// A task that fails after all changes the way that its host takes from there.
+	p.walker.stop()
 	if p.walker, err = p.launch.start(ctx); err != nil {
 		return j, err
 	}
 	j = newJudge(hosts)
-	return j, p.walker.converse(j.answer)
+	return j, p.walker.converse("done", j.answer)
 }
 
 func (j *judge) wanted() (needs []Need) {

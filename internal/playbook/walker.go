@@ -4,6 +4,7 @@ package playbook
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"embed"
 	"encoding/json"
@@ -32,6 +33,8 @@ type walker struct {
 	cmd     *exec.Cmd
 	answers *os.File
 	events  *os.File
+	lines   *json.Decoder // of events
+	stderr  bytes.Buffer
 }
 
 func (l Launch) start(ctx context.Context) (*walker, error) {
@@ -55,6 +58,7 @@ func (l Launch) start(ctx context.Context) (*walker, error) {
 	}
 	defer theirEvents.Close()
 	w.answers, w.events, w.cmd.ExtraFiles = answers, events, []*os.File{theirAnswers, theirEvents}
+	w.lines, w.cmd.Stderr = json.NewDecoder(events), &w.stderr
 	if err := w.cmd.Start(); err != nil {
 		return nil, errors.Join(err, answers.Close(), events.Close())
 	}
@@ -77,23 +81,22 @@ func interpreter(ctx context.Context, program string) (string, error) {
 	return "", fmt.Errorf("%s does not tell which Python it runs on", program)
 }
 
-// converse passes each event to answer, and its result back unless that is nil, up to the event "done".
-func (w *walker) converse(answer func(*event) any) error {
-	events, answers := json.NewDecoder(w.events), json.NewEncoder(w.answers)
+// converse passes each event to answer, and its result back unless that is nil, up to an event of the last kind.
+func (w *walker) converse(last string, answer func(*event) any) error {
 	for {
 		var e event
-		err := events.Decode(&e)
+		err := w.lines.Decode(&e)
 		if err == nil {
-			if reply := answer(&e); e.Kind == "done" {
-				w.stop()
-				return nil
-			} else if reply != nil {
-				err = answers.Encode(reply)
+			if reply := answer(&e); reply != nil {
+				err = json.NewEncoder(w.answers).Encode(reply)
 			}
 		}
 		if err != nil {
 			w.stop()
-			return errors.New("it does not load without running a lookup, or Ansible is older than 2.14")
+			return errors.New("the walk broke off; it needs ansible-core 2.14 or later")
+		}
+		if e.Kind == last {
+			return nil
 		}
 	}
 }

@@ -14,7 +14,7 @@ from ansible.utils.display import Display
 from . import hooks, shortcuts, vault
 from .channel import Channel
 from .nodes import Nodes
-from .plays import walk_playbook
+from .plays import match_hosts, walk_playbook
 from .reads import Reads
 from .run import Run
 
@@ -31,7 +31,7 @@ class Predictor:
 
     def __call__(self, inventory: Any, variable_manager: Any, loader: Any, **_: object) -> None:
         playbook = Playbook.load(context.CLIARGS["args"][0], variable_manager=variable_manager, loader=loader)
-        self._channel.ask("loaded")
+        self._channel.ask("loaded", **match_hosts(playbook, inventory, variable_manager, loader))
         self._run = Run(self._channel, self._nodes, loader, inventory, variable_manager)
         self._nodes.scopes = self._run.scopes
         try:

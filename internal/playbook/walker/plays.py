@@ -5,17 +5,30 @@ from __future__ import annotations
 from typing import Any
 
 from ansible import constants
-from ansible.errors import AnsibleError
+from ansible.errors import AnsibleError, AnsibleParserError
 from ansible.executor.play_iterator import PlayIterator
 from ansible.executor.playbook_executor import PlaybookExecutor
 from ansible.playbook.play_context import PlayContext
 
+from .evaluate import Evaluator
 from .loops import as_list
 from .progress import Runner
 from .run import Run
 from .unknown import VALUE, holds_unknown
 from .variables import StandIn
 from .walk import Walk
+
+
+def match_hosts(playbook: Any, inventory: Any, manager: Any, loader: Any) -> dict[str, Any]:
+    """Says what --list-hosts would, without its lookups."""
+    matched = False
+    for play in playbook.get_plays():
+        loader.set_basedir(play._included_path or playbook._basedir)
+        outcome = Evaluator(loader).value(play.hosts, manager.get_vars(play=play) if "{" in str(play.hosts) else {})
+        if outcome.problem and not outcome.problem.doubt and "hostvars" not in str(play.hosts):
+            raise AnsibleParserError(f"the hosts of a play need {outcome.problem.name}, which is undefined", obj=play._ds)
+        matched = matched or holds_unknown(outcome.value) or bool(inventory.get_hosts(outcome.value))
+    return {"patterns": [",".join(map(str, as_list(play.hosts))) for play in playbook.get_plays()], "matched": matched}
 
 
 def walk_playbook(run: Run, playbook: Any) -> None:
