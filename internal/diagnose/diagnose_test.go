@@ -108,6 +108,10 @@ func TestWhatALogAllows(t *testing.T) {
 		"generator":         {failing("lxc", "Invalid data passed to 'loop', it requires a list, got this instead: <generator object do_map at 0x7f>"), "n1|lxc|controller_ansible_version"},
 		"and its cause":     {"ERROR! the playbook: site.yml could not be found\n\n│ Error: Plugin did not respond\n", "||controller_playbook"},
 		"no hosts":          {"PLAY [web] ****\nskipping: no hosts matched\n\nPLAY RECAP ****\n", "||controller_inventory"},
+		"cause in the line above": {
+			"TASK [x] **\n[ERROR]: Task failed: Error executing command: [Errno 2] No such file or directory: b'helm'\nOrigin: a.yml:1:3\n" +
+				"fatal: [n1]: FAILED! => {\"msg\": \"Error executing command.\", \"stderr\": \"\"}\n", "n1|x|command_missing",
+		},
 		"only the message":  {"dpkg was interrupted, you must manually run", "||pkg_interrupted"},
 		"ad hoc":            {"n1 | FAILED! => {\n\"msg\": \"/bin/sh: 1: sudo: not found\"\n}\nn2 | SUCCESS => {}\n", "n1||become_tool"},
 		"cut in a result":   {"TASK [a] **\nok: [n2] => {\"x\": \"cut\n" + failing("b", "dpkg was interrupted"), "n1|b|pkg_interrupted"},

@@ -51,6 +51,10 @@ func explain(e evidence) Finding {
 			return finding
 		}
 	}
+	// Since 2.19 a result may hold only the start of the error, and the [ERROR] line above it the rest.
+	if headline, _, _ := strings.Cut(e.source, " Origin: "); e.message != "" && strings.Contains(headline, strings.TrimSuffix(e.message, ".")+": ") {
+		e.message = headline
+	}
 	context := e.task + " " + e.message + " " + e.source
 	for _, s := range signs() {
 		match := s.words.FindStringSubmatchIndex(e.message)
