@@ -128,11 +128,8 @@ func interfacePresence(f *facts.Facts, name string) Presence {
 	}
 	top, _, _ := strings.Cut(name, ".")
 	if link == nil {
-		// An address with the label eth0:1 gives a fact eth0_1, and labels are not recorded.
-		mayBeLabel := slices.ContainsFunc(f.Network.Interfaces, func(link facts.Interface) bool {
-			return len(link.Addresses) > 1 && strings.HasPrefix(facts.FactName(top), facts.FactName(link.Name)+"_")
-		})
-		if mayBeLabel || !f.Network.Complete && !slices.Contains(f.Query.Interfaces, top) {
+		isLabel := slices.ContainsFunc(f.Network.Interfaces, func(link facts.Interface) bool { return link.HasLabel(top) })
+		if isLabel || !f.Network.Complete && !slices.Contains(f.Query.Interfaces, top) {
 			return Presence{}
 		}
 		return definedIf(false, ansibleFactID, "no interface or fact is called "+top)

@@ -38,7 +38,7 @@ func TestFactPresence(t *testing.T) {
 		"list cut short":       {func(f *facts.Facts) { f.Network.Complete = false }, "eth1", unknown},
 		"dash":                 {addLink("br-ex", "10.0.0.1/8"), "br_ex.ipv4.address", defined},
 		"VLAN":                 {addLink("eth0.7"), "eth0.7.ipv4.address", "ansible_fact"},
-		"label of an address":  {addLink("eth1", "10.0.0.1/8", "10.0.0.2/8"), "eth1_0.ipv4.address", unknown},
+		"label of an address":  {func(f *facts.Facts) { f.Network.Interfaces[0].Labels = []string{"eth0:0"} }, "eth0_0.ipv4.address", unknown},
 		"no search line":       {nil, "dns.search", "ansible_fact"},
 		"not modelled":         {nil, "lsb.codename", unknown},
 		"not read":             {func(f *facts.Facts) { f.Unreadable = []facts.Gap{{Source: "network"}} }, "default_ipv4.address", unknown},

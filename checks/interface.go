@@ -97,7 +97,9 @@ var netInterface = Check{
 		clean := Passed("found %s", Abridge(needs.Interfaces, ", "))
 		for _, name := range needs.Interfaces {
 			switch {
-			case slices.ContainsFunc(f.Network.Interfaces, func(link facts.Interface) bool { return facts.FactName(link.Name) == facts.FactName(name) }):
+			case slices.ContainsFunc(f.Network.Interfaces, func(link facts.Interface) bool {
+				return facts.FactName(link.Name) == facts.FactName(name) || link.HasLabel(name)
+			}):
 			case !f.Network.Complete && !slices.Contains(f.Query.Interfaces, name):
 				clean = notRecorded("every interface")
 			default:

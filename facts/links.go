@@ -45,6 +45,9 @@ func readLinks(kernel *netlink.Handle) (links []link, consistent bool, err error
 	for _, address := range addresses {
 		if l := linkAt(links, address.LinkIndex); l != nil && address.IPNet != nil {
 			l.Addresses = append(l.Addresses, prefixOf(address.IPNet))
+			if label := address.Label; label != "" && label != l.Name && len(l.Labels) < maxLabels && !slices.Contains(l.Labels, label) {
+				l.Labels = append(l.Labels, label)
+			}
 		}
 	}
 	return links, linksConsistent && addressesConsistent, nil

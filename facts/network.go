@@ -39,6 +39,7 @@ type Interface struct {
 	Carrier   bool           `json:"carrier"`
 	Internal  bool           `json:"internal"` // loopback, or made for this node's own containers or VMs
 	Addresses []netip.Prefix `json:"addresses"`
+	Labels    []string       `json:"labels"` // of addresses, such as eth0:1; Ansible makes a fact of each
 }
 
 func readNetwork(n *node) (Network, error) {
@@ -125,4 +126,9 @@ func (n Network) Interface(name string) (Interface, bool) {
 // HasIPv4 reports whether the interface has an IPv4 address.
 func (i Interface) HasIPv4() bool {
 	return slices.ContainsFunc(i.Addresses, func(p netip.Prefix) bool { return p.Addr().Is4() })
+}
+
+// HasLabel reports whether one of the interface's addresses gives Ansible a fact of this name.
+func (i Interface) HasLabel(name string) bool {
+	return slices.ContainsFunc(i.Labels, func(label string) bool { return FactName(label) == FactName(name) })
 }

@@ -10,6 +10,7 @@ import (
 const (
 	maxInterfaces = 64
 	maxAddresses  = 256
+	maxLabels     = 32 // of one link
 )
 
 // shortlist returns the interfaces worth reporting, and whether those are all, with all their addresses.
@@ -46,7 +47,7 @@ func shortlist(network Network, links []link, query Query) (interfaces []Interfa
 				room--
 			}
 		}
-		complete = complete && len(l.Addresses) == len(all)
+		complete = complete && len(l.Addresses) == len(all) && len(l.Labels) < maxLabels
 		interfaces = append(interfaces, l.Interface)
 	}
 	return interfaces, complete

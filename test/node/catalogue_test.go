@@ -40,6 +40,7 @@ func TestNetworkChecks(t *testing.T) {
 		"a backup route":   {Setup: second + "ip route add default via 198.51.100.1 metric 200", Check: "net_default_ambiguous", Status: "pass"},
 		"a second network": {Setup: second, Check: "net_default_ambiguous", Status: "pass"},
 		"no interface":     {Args: "--require interface=ens18", Check: "net_interface", Status: "fail", Says: "has eth0"},
+		"a label":          {Setup: "ip addr add 192.0.2.11/24 dev eth0 label eth0:1", Args: "--require interface=eth0:1", Check: "net_interface", Status: "pass"},
 		"no address":       {Args: "--require address=2001:DB8::7", Check: "net_address", Status: "fail", Fix: true},
 		"dangling link":    {Setup: "ln -sf /run/gone /etc/resolv.conf", Check: "dns_resolv_conf", Status: "fail", Fix: true},
 		"no server":        {Setup: "printf '# none' >/etc/resolv.conf", Check: "dns_nameserver", Status: "warn", Fix: true},
