@@ -62,6 +62,7 @@ type Playbook struct {
 	Fault    string   // its error
 	Patterns []string // the hosts: of its plays
 	Matched  bool     // some play has a host
+	BrokeOff string   // why the prediction did not get to its end
 }
 
 // A controllerCheck looks at the controller. Its Check has no Run.

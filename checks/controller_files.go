@@ -88,6 +88,8 @@ A role or a module that cannot be found counts too. Terraform's ansible_playbook
 			return Skipped("controller_collections failed")
 		case p.Fault != "":
 			return Found("%s does not parse: %s", p.Path, p.Fault).WithFix("ansible-playbook --syntax-check %s  # shows the lines", p.Path)
+		case p.BrokeOff != "":
+			return Unread("%s parses, but its tasks were not all predicted: %s", p.Path, p.BrokeOff)
 		default:
 			return Passed("%s parses", p.Path)
 		}

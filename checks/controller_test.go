@@ -57,6 +57,9 @@ func TestController(t *testing.T) {
 		{"inventory", python2, "", Unknown, ""},
 
 		{"playbook", func(c *Controller) { c.Playbook = Playbook{Path: "s.yml", Read: true, Fault: "no module 'a.b.c'"} }, "collection=a.b", Skip, "collections failed"},
+		{"playbook", func(c *Controller) {
+			c.Playbook = Playbook{Path: "s.yml", Read: true, Matched: true, BrokeOff: "killed"}
+		}, "", Unknown, "killed"},
 		{"playbook", nil, "", Skip, ""},
 		{"playbook", func(c *Controller) { c.Playbook = Playbook{Path: "s.yml", Absent: true} }, "", Fail, "does not exist"},
 		{"playbook", func(c *Controller) { c.Playbook = Playbook{Path: "s.yml", Read: true, Fault: "s.yml:4: bad"} }, "", Fail, "s.yml:4"},

@@ -49,17 +49,13 @@ func (p *predictor) Loaded() (checks.Playbook, string) { return p.prediction.Loa
 
 func (p *predictor) Close() { p.prediction.Close() }
 
-// Predict reports a walk that broke off as a part that was not followed: the results of the hosts still stand.
 func (p *predictor) Predict(ctx context.Context, survey *fleet.Survey) error {
 	for _, undo := range p.undo {
 		undo()
 	}
-	fault := p.prediction.Finish(ctx, survey, p.lookUp)
+	err := p.prediction.Finish(ctx, survey, p.lookUp)
 	survey.Playbook.File = p.playbook
-	if fault != nil {
-		survey.Playbook.Unfollowed = append(survey.Playbook.Unfollowed, fleet.Gap{File: p.playbook, Line: 1, Reason: fault.Error()})
-	}
-	return ctx.Err()
+	return err
 }
 
 func (p *predictor) lookUp(ctx context.Context, needs []playbook.Need) ([]fleet.Host, error) {

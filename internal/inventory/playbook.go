@@ -45,12 +45,13 @@ func (r *run) predict(ctx context.Context) error {
 	if len(r.survey.Hosts) == 0 {
 		return nil
 	}
-	err := r.Predictor.Predict(ctx, &r.survey)
-	if p.Fault == "" {
-		return err
+	// The results of the hosts still stand after a walk that broke off.
+	if err := r.Predictor.Predict(ctx, &r.survey); p.Fault != "" {
+		r.survey.Predictions, r.survey.Playbook = nil, fleet.Coverage{}
+	} else if err != nil {
+		r.controller.Playbook.BrokeOff = err.Error()
 	}
-	r.survey.Predictions, r.survey.Playbook = nil, fleet.Coverage{}
-	return nil
+	return ctx.Err()
 }
 
 // readPlaybook has Ansible parse the playbook as for --syntax-check, and match its plays with hosts. It runs no task.

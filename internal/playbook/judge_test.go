@@ -84,6 +84,30 @@ func TestModules(t *testing.T) {
 	}
 }
 
+func TestLocksAndSysctls(t *testing.T) {
+	for text, want := range map[string]string{
+		`apk {"name": "curl"}`:                                   "pkg_lock",
+		`zypper {"name": "curl"}`:                                "pkg_lock",
+		`pacman {"name": "curl"}`:                                "command_missing",
+		`sysctl {"name": "vm.swappiness"}`:                       "sysctl_stale_key",
+		`sysctl {"name": "vm.swappiness", "reload": false}`:      "",
+		`sysctl {"name": "vm.swappiness", "ignoreerrors": true}`: "",
+	} {
+		j, got := ailing(), ""
+		f := j.node("n").facts
+		f.Commands = append(f.Commands, facts.Command{Name: "apk", Path: "/sbin/apk"}, facts.Command{Name: "zypper", Path: "/usr/bin/zypper"}, facts.Command{Name: "pacman"})
+		f.PackageManager.Locks = []facts.Lock{{Path: "/run/zypp.pid", PID: 7}}
+		f.Query.Sections, f.Query.SysctlFiles = []facts.Source{"sysctl", "stale_sysctls"}, []string{"/etc/sysctl.conf"}
+		f.StaleSysctls = []facts.SysctlLine{{File: "/etc/sysctl.conf", Key: "net.ipv4.tcp_tw_recycle"}}
+		if answer := j.module(task(t, text)); answer.Finding != "" {
+			got = j.finding(problem{Name: answer.Finding}).check
+		}
+		if got != want {
+			t.Errorf("%s: got %q, want %q", text, got, want)
+		}
+	}
+}
+
 func TestBecome(t *testing.T) {
 	for l, fails := range map[login]bool{
 		{Become: true, BecomeMethod: "sudo", BecomeUser: "root", User: "ops"}:                  true,

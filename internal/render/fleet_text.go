@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"nodeflight/checks"
@@ -179,6 +180,9 @@ func hostTally(r *fleet.Report) string {
 	}
 	if across > 0 {
 		tally += "; " + countOf(across, "finding") + " across the fleet"
+	}
+	if slices.ContainsFunc(r.Predictions, func(p fleet.Prediction) bool { return p.Certain }) {
+		tally += ", but the playbook will fail"
 	}
 	return tally
 }
