@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"net/netip"
 	"slices"
+	"strings"
 )
 
 // Hosts says where the node's own names can be resolved.
@@ -27,27 +28,35 @@ func readHosts(n *node) (Hosts, error) {
 		return !builtIn && (!hasLibrary(n, "libnss_"+service+".so.2") || service == "resolve" && !n.exists("/run/systemd/resolve"))
 	})
 
-	name := []byte(n.hostname())
+	name := n.hostname()
 	n.found(n.scan("/etc/hosts", maxHosts, func(line []byte) bool {
 		hosts.HasName = hosts.HasName || hostsLineNames(line, name)
-		hosts.HasLocalhost = hosts.HasLocalhost || hostsLineNames(line, []byte("localhost"))
+		hosts.HasLocalhost = hosts.HasLocalhost || hostsLineNames(line, "localhost")
 		return !hosts.HasName || !hosts.HasLocalhost
 	}))
 	return hosts, nil
 }
 
 // hostsLineNames reports whether a line gives name an address. Letter case does not count.
-func hostsLineNames(line, name []byte) bool {
-	if comment := bytes.IndexByte(line, '#'); comment >= 0 {
-		line = line[:comment]
+func hostsLineNames(line []byte, name string) bool {
+	if !mayName(line, name) {
+		return false
 	}
-	var address []byte
-	for word := range bytes.FieldsSeq(line) {
-		if address == nil {
-			address = word
-		} else if len(word) == len(name) && bytes.EqualFold(word, name) {
-			_, err := netip.ParseAddr(string(address))
-			return err == nil
+	line, _, _ = bytes.Cut(line, []byte("#"))
+	words := strings.Fields(string(line))
+	if len(words) < 2 || !slices.ContainsFunc(words[1:], func(word string) bool { return strings.EqualFold(word, name) }) {
+		return false
+	}
+	_, err := netip.ParseAddr(words[0])
+	return err == nil
+}
+
+// mayName looks for a space and then the first and the last letter of name, which rules out nearly all of a block list.
+func mayName(line []byte, name string) bool {
+	const lower = 'a' - 'A'
+	for i := 1; name != "" && i+len(name) <= len(line); i++ {
+		if line[i-1] <= ' ' && line[i]|lower == name[0]|lower && line[i+len(name)-1]|lower == name[len(name)-1]|lower {
+			return true
 		}
 	}
 	return false

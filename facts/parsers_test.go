@@ -28,7 +28,7 @@ func TestHostsLine(t *testing.T) {
 		"node1 192.0.2.10":                    false,
 		"192.0.2 node1":                       false,
 	} {
-		if got := hostsLineNames([]byte(line), []byte("node1")); got != want {
+		if got := hostsLineNames([]byte(line), "node1"); got != want {
 			t.Errorf("%q: got %v", line, got)
 		}
 	}
@@ -119,7 +119,7 @@ func FuzzSystemFiles(f *testing.F) {
 				}
 			}
 		}
-		hostsLineNames([]byte(content), []byte("localhost"))
+		hostsLineNames([]byte(content), "localhost")
 		parseContainerConfig(content)
 		_, _ = parseCloudInitStatus(content)
 		dataFlaw([]byte(content))

@@ -30,6 +30,7 @@ var checkCommand = command{
 		source := defineReportSource(flags)
 		output := defineOutputFlags(flags, render.Formats)
 		return func(ctx context.Context, _ []string) (checks.Verdict, error) {
+			render.Prepare(output.format)
 			settings, err := source.settings()
 			if err != nil {
 				return "", err

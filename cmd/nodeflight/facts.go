@@ -33,6 +33,7 @@ var factsCommand = command{
 			if *asTimer && !stored {
 				return "", errors.New("--timer needs --output FILE")
 			}
+			render.Prepare(output.format)
 			var r *report.Report
 			settings, broken := source.settings()
 			if broken == nil {
@@ -59,6 +60,7 @@ func printAsFact(ctx context.Context) {
 			_ = render.JSON(os.Stdout, report.Failure(fmt.Errorf("internal error: %v", fault)))
 		}
 	}()
+	render.Prepare("json")
 	settings, err := config.LoadDefault()
 	if err != nil {
 		_ = render.JSON(os.Stdout, report.Failure(err))

@@ -34,7 +34,8 @@ func TestBenchCheck(t *testing.T) {
 echo "The binary has $(stat -c %s /run/bin/nodeflight) bytes (goal: at most 8 MB)"
 echo 'Against an empty Go program (goals: at most 4x, and 12 MB)'
 ./stopwatch -rounds 201 ./empty 'nodeflight --format '{text,json,junit,prometheus,terraform} \
-	'nodeflight --role server --profile '{k3s,kubespray,kubeadm} ./nodeflight.fact 'nodeflight ./module.json' 'nodeflight facts --output /run/a.fact'
+	'nodeflight --role server --profile '{k3s,kubespray,kubeadm} 'nodeflight --role server --profile kubespray --format json' \
+	./nodeflight.fact 'nodeflight ./module.json' 'nodeflight facts --output /run/a.fact'
 echo 'With the sync to disk that --output makes'
 ./stopwatch ./empty 'nodeflight facts --output a.fact'
 echo 'As a user who may not open the dpkg lock'
