@@ -3,8 +3,10 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 TOOLS   ?= $(or $(NODEFLIGHT_TOOLS),/var/cache/nodeflight-tools)
 ARCHES  := amd64 arm64 arm
 
+# Huge pages, which Debian and Red Hat turn on, would add half to the memory of so short a run.
+# A //go:debug line does not take that setting.
 BUILD := CGO_ENABLED=0 GOOS=linux GOARM=7 $(GO) build -trimpath -buildvcs=false \
-	-ldflags '-s -w -X nodeflight/internal/report.Version=$(VERSION)'
+	-ldflags '-s -w -X nodeflight/internal/report.Version=$(VERSION) -X runtime.godebugDefault=disablethp=1'
 
 .PHONY: build cross test e2e bench fuzz lint docs clean
 
@@ -24,7 +26,7 @@ test:
 e2e: build cross
 	$(GO) test -tags e2e -count 1 -timeout 40m ./test/...
 
-bench: build
+bench: build cross
 	$(GO) test -tags bench -count 1 -timeout 60m -p 1 -v -run '^TestBench' ./test/...
 
 FUZZTIME ?= 10s

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"sync/atomic"
 	"time"
 )
 
@@ -35,9 +36,20 @@ func GatherAt(ctx context.Context, root string, query Query) *Facts {
 	wanted := slices.DeleteFunc(slices.Clone(sources), func(s source) bool { return s.omittedBy(&query) })
 	answers := make(chan answer, len(wanted))
 	files := newTree(root)
-	for i, s := range wanted {
-		go func() { answers <- answer{i, s.gather(&node{ctx: ctx, query: &f.Query, tree: files})} }()
+	var taken atomic.Int32
+	work := func(workers int) {
+		for range workers {
+			go func() {
+				for i := int(taken.Add(1)) - 1; i < len(wanted); i = int(taken.Add(1)) - 1 {
+					answers <- answer{i, wanted[i].gather(&node{ctx: ctx, query: &f.Query, tree: files})}
+				}
+			}()
+		}
 	}
+	// A new goroutine spends as long on growing its stack as most sources take, so a few
+	// share them. If those are stuck, each source that is left gets one of its own.
+	work(3)
+	defer time.AfterFunc(10*time.Millisecond, func() { work(len(wanted)) }).Stop()
 
 	readings := make([]reading, len(wanted))
 collect:

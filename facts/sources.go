@@ -2,10 +2,12 @@ package facts
 
 import "slices"
 
-// sources lists every section of Facts with the function that reads it.
+// sources lists every section of Facts with the function that reads it. The slowest come first.
 var sources = []source{
 	section("network", readNetwork, func(f *Facts) *Network { return &f.Network }),
 	section("systemd", readSystemd, func(f *Facts) *Systemd { return &f.Systemd }),
+	onRequest("overlaps", readOverlaps, func(f *Facts) *Overlaps { return &f.Overlaps }),
+	onRequest("kernel_config", readKernelConfig, func(f *Facts) *KernelConfig { return &f.KernelConfig }),
 	section("boot_id", readBootID, func(f *Facts) *string { return &f.BootID }),
 	section("host", readHost, func(f *Facts) *Host { return &f.Host }),
 	section("os", readOS, func(f *Facts) *OS { return &f.OS }),
@@ -31,7 +33,6 @@ var sources = []source{
 	section("clock", readClock, func(f *Facts) *Clock { return &f.Clock }),
 	section("cgroups", readCgroups, func(f *Facts) *Cgroups { return &f.Cgroups }),
 
-	onRequest("kernel_config", readKernelConfig, func(f *Facts) *KernelConfig { return &f.KernelConfig }),
 	onRequest("modules", readModules, func(f *Facts) *[]Module { return &f.Modules }),
 	onRequest("cpu_level", readCPULevel, func(f *Facts) *int { return &f.CPULevel }),
 	onRequest("sysctl", readSysctl, func(f *Facts) *Sysctl { return &f.Sysctl }),
@@ -43,8 +44,6 @@ var sources = []source{
 	onRequest("firewalls", readFirewalls, func(f *Facts) *[]string { return &f.Firewalls }),
 	onRequest("pod_resolver", readPodResolver, func(f *Facts) *PodResolver { return &f.PodResolver }),
 	onRequest("probes", readProbes, func(f *Facts) *[]Probe { return &f.Probes }),
-	// The goroutine that is made last runs first, and on a router this one takes longest.
-	onRequest("overlaps", readOverlaps, func(f *Facts) *Overlaps { return &f.Overlaps }),
 }
 
 // Sources returns the name of every section.

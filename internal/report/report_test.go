@@ -71,6 +71,18 @@ func TestASavedReportIsJudgedTheSame(t *testing.T) {
 	}
 }
 
+// The file is a released format: it is never rewritten.
+func TestAStoredReportStillOpens(t *testing.T) {
+	stored, err := Load("testdata/schema-1.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := Judge(stored.Facts, stored.Needs)
+	if r.Profile != "k3s" || r.Network.Primary.Address != "192.0.2.10" || !slices.Contains(r.Failed, "net_default_route") || !slices.Equal(r.Failed, stored.Failed) {
+		t.Errorf("stored with %v failing, and now %v", stored.Failed, r.Failed)
+	}
+}
+
 func TestWhatAReportLacksIsUnknown(t *testing.T) {
 	loaded, err := Parse([]byte(`{"schema": 1, "ok": true, "python": null, "checks": {"net_default_route": {"status": "pass"}}}`))
 	if err != nil {
