@@ -15,6 +15,8 @@ type Presence struct {
 	Defined bool
 	Check   string // the id that explains an undefined fact
 	Why     string
+	// NoInterface is true where the name reads like that of an interface, which the node lacks.
+	NoInterface bool
 }
 
 func definedIf(condition bool, check, why string) Presence {
@@ -132,6 +134,9 @@ func interfacePresence(f *facts.Facts, name string) Presence {
 		if isLabel || !f.Network.Complete && !slices.Contains(f.Query.Interfaces, top) {
 			return Presence{}
 		}
+		if strings.ContainsAny(top, "0123456789") || strings.HasPrefix(name, top+".ipv") {
+			return Presence{Known: true, Check: ansibleFactID, Why: "there is no interface " + top, NoInterface: true}
+		}
 		return definedIf(false, ansibleFactID, "no interface or fact is called "+top)
 	}
 
@@ -174,6 +179,10 @@ var ansibleFact = Check{
 the resolver. A fact that nodeflight does not model, such as lsb.codename, is unknown.`,
 	Breaks: `the task that reads it: "'dict object' has no attribute"`,
 	Remedy: "Give the node what the fact describes, or guard the read with default() or 'is defined'.",
+	Signs: []Sign{
+		{Error: noKey + `(search|domain)'`, With: `ansible_(facts\W+)?dns\b`, Cause: "/etc/resolv.conf has no ${1} line", Require: "fact=dns.${1}"},
+		{Error: noKey + `(address|interface|gateway)'`, With: `default_ipv6`, Cause: "the node has no default IPv6 route", Require: "fact=default_ipv6.${1}"},
+	},
 	Plain:  Skip,
 	Needed: func(n *Needs) bool { return len(n.Facts) > 0 },
 	Run: func(f *facts.Facts, needs *Needs) Result {

@@ -73,7 +73,7 @@ func TestAnsibleFact(t *testing.T) {
 	play(t, &ansibleFact, map[string]scene{
 		"not needed":         {want: Skip},
 		"defined":            {require: "fact=ansible_facts['eth0'].ipv4.address", want: Pass},
-		"no such interface":  {require: "fact=eth1.mtu", want: Fail, says: "no interface or fact is called eth1"},
+		"no such interface":  {require: "fact=eth1.mtu", want: Fail, says: "there is no interface eth1"},
 		"another check's":    {require: "fact=selinux.mode", want: Skip, says: "selinux_mode_key"},
 		"not modelled":       {require: "fact=lsb.codename", want: Unknown},
 		"unknown, undefined": {require: "fact=lsb.codename fact=default_ipv6.address", want: Fail, says: "IPv6"},

@@ -96,6 +96,7 @@ func TestWhatALogAllows(t *testing.T) {
 	delegate := file(t, "testdata/delegate-2.7.0.txt")
 	for name, c := range map[string]struct{ log, want string }{
 		"no route":          {start + failing("Set IP", "{{ ip | default(ansible_default_ipv4['address']) }}: "+noAddress), "n1|Set IP|net_default_route"},
+		"IPv6":              {start + failing("Set IP", "{{ ansible_default_ipv6.address }}: "+noAddress), "n1|Set IP|ansible_fact"},
 		"another address":   {start + failing("Mail", "{{ customer.address }}: "+noAddress), "n1|Mail|"},
 		"SELinux":           {failing("Permissive", "conditional (ansible_facts.selinux.mode == 'enforcing'): 'dict object' has no attribute 'mode'"), "n1|Permissive|selinux_mode_key"},
 		"another mode":      {failing("Copy files", "'dict object' has no attribute 'mode'"), "n1|Copy files|"},

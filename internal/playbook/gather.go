@@ -114,6 +114,8 @@ func (n *node) explain(name string) (check, why string) {
 			continue
 		}
 		switch presence := checks.FactPresence(g.from, name); {
+		case presence.NoInterface:
+			return "net_interface", presence.Why + " here"
 		case presence.Known && !presence.Defined:
 			return presence.Check, presence.Why + " here"
 		case top != facts.FactName(top):

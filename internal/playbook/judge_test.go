@@ -174,6 +174,16 @@ func TestAbsence(t *testing.T) {
 	}
 }
 
+func TestAnUndefinedFactNamesItsCheck(t *testing.T) {
+	j := ailing()
+	j.answer(&event{Kind: "gather", Host: "n", Node: "n"})
+	for name, want := range map[string]string{"default_ipv4.address": "net_default_route", "ens18.ipv4": "net_interface", "hostnmae": "ansible_fact"} {
+		if got, _ := j.node("n").explain(name); got != want {
+			t.Errorf("%s: got %s, want %s", name, got, want)
+		}
+	}
+}
+
 func FuzzCommandLine(f *testing.F) {
 	f.Add("A=1 sudo ip route add default | tee /x; (reboot) &")
 	f.Fuzz(func(t *testing.T, line string) {

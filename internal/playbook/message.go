@@ -79,7 +79,7 @@ func (j *judge) cause(e *event) (check, message string) {
 	}
 	check, message = j.undefined(e.Host, e.Problem)
 	// Under any other check, the name is one of Ansible's own and tells nothing.
-	if e.Secret && oneOf(check, "ansible_fact controller_playbook") {
+	if e.Secret && oneOf(check, "ansible_fact net_interface controller_playbook") {
 		message = "it reads something that is undefined; " + hidden
 	}
 	return check, message

@@ -182,7 +182,7 @@ func hostTally(r *fleet.Report) string {
 		tally += "; " + countOf(across, "finding") + " across the fleet"
 	}
 	if slices.ContainsFunc(r.Predictions, func(p fleet.Prediction) bool { return p.Certain }) {
-		tally += ", but the playbook will fail"
+		tally += "; the playbook will fail"
 	}
 	return tally
 }
