@@ -95,6 +95,9 @@ func (w *walker) converse(last string, answer func(*event) any) error {
 			w.stop()
 			return errors.New("the walk broke off; it needs ansible-core 2.14 or later")
 		}
+		if e.Kind == last && e.Reason != "" {
+			return errors.New(e.Reason)
+		}
 		if e.Kind == last {
 			return nil
 		}

@@ -34,13 +34,15 @@ class Predictor:
         self._channel.ask("loaded", **match_hosts(playbook, inventory, variable_manager, loader))
         self._run = Run(self._channel, self._nodes, loader, inventory, variable_manager)
         self._nodes.scopes = self._run.scopes
+        fault = ""
         try:
             walk_playbook(self._run, playbook)
         except Exception as error:
             # Only its kind: the text could quote a vaulted value.
             where = traceback.extract_tb(error.__traceback__)[-1].name
-            self._run.gap(self._run.task or playbook.get_plays()[0], f"the walk ends here, on a {type(error).__name__} in {where}")
-        self._channel.ask("done", tasks=len(self._run.tasks))
+            fault = f"the walk ended on a {type(error).__name__} in {where}"
+            self._run.gap(self._run.task or playbook.get_plays()[0], fault)
+        self._channel.ask("done", tasks=len(self._run.tasks), reason=fault)
 
 
 def main() -> None:
