@@ -62,6 +62,8 @@ func explainFactFile(file facts.FactFile) Result {
 		return Warned("%s is a link to nothing", name).WithFix("rm %s", name)
 	case facts.NotReadable:
 		return Warned("the login user may not read %s", name).WithFix("chmod a+rX %s", name)
+	case facts.RootOnly:
+		return Noted("%s is closed to other users, so it works only for a login as root or with become", name).WithFix("chmod a+rX %s", name)
 	case facts.NotMarked:
 		return Warned("%s is a program, but is not marked executable", name).WithFix("chmod a+x %s", name)
 	case facts.NotUTF8:

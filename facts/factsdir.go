@@ -25,6 +25,7 @@ const (
 	NoExecMount   = "noexec_mount"
 	NotRunnable   = "not_runnable" // by the login user
 	NotReadable   = "not_readable" // likewise
+	RootOnly      = "root_only"    // sound, but closed to any other login
 	NotMarked     = "not_marked"   // a program without the executable bit
 	NotUTF8       = "not_utf8"
 	NotJSONNorINI = "not_json_nor_ini"
@@ -98,7 +99,13 @@ func factFlaw(n *node, user account, name string) (flaw, detail string) {
 		return "", ""
 	}
 	if isProgram {
-		return programFlaw(n, content)
+		flaw, detail = programFlaw(n, content)
+	} else {
+		flaw = dataFlaw(content)
 	}
-	return dataFlaw(content), ""
+	// Root may be checking for a login that it does not know of.
+	if flaw == "" && user.uid == 0 && n.query.User == "" && e.stat.Mode&access == 0 {
+		flaw = RootOnly
+	}
+	return flaw, detail
 }

@@ -112,6 +112,7 @@ func TestFactsDirCheck(t *testing.T) {
 		"script, no +x":   {Setup: fact(script, "644"), Check: id, Status: "warn", Fix: true},
 		"root's script":   {Setup: fact(script, "700"), As: "ops", Check: id, Status: "fail", Fix: true},
 		"root's data":     {Setup: fact("{}", "600"), As: "ops", Check: id, Status: "warn", Fix: true},
+		"and root asks":   {Setup: fact("{}", "600"), Check: id, Status: "note", Fix: true},
 		"another CPU":     {Setup: fact("", "755") + "cp /run/bin/nodeflight-linux-arm64 a.fact", Check: id, Status: "fail", Says: "another CPU", Fix: true},
 		"noexec":          {Setup: "mkdir -p /etc/ansible; mount -t tmpfs -o noexec tmpfs /etc/ansible; " + fact(script, "755"), Check: id, Status: "fail", Fix: true},
 		"a dangling link": {Setup: fact("{}", "644") + "ln -s gone b.fact", Check: id, Status: "warn", Fix: true},
