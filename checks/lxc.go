@@ -121,7 +121,7 @@ func judgeContainer(c facts.ProxmoxContainer) (problem string, fix Shell) {
 
 // setContainerKeys puts lines at the end of a config's live part, where they override earlier ones.
 func setContainerKeys(id string, lines []string) Shell {
-	const program = `/^\[/ && !done++ { print add } { print } END { if (!done) print add }`
+	const program = `/^\[.*\]/ && !done++ { print add } { print } END { if (!done) print add }`
 	return Shellf(`f=/etc/pve/lxc/%[1]s.conf; new=$(awk -v add=%[2]s %[3]s "$f") && printf '%%s\n' "$new" >"$f" && pct reboot %[1]s`,
 		id, strings.Join(lines, `\n`), program)
 }

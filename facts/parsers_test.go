@@ -39,6 +39,8 @@ func TestContainerConfig(t *testing.T) {
 	same(t, parseContainerConfig("#lxc.cap.drop: all\narch: amd64\n"+keys+"\n[snap]\nunprivileged: 1\nlxc.cap.drop: mknod\n"),
 		ProxmoxContainer{Place: "here", AppArmorProfile: "unconfined", AllDevices: true, AllCapabilities: true, WritableProcSys: true})
 	same(t, parseContainerConfig("unprivileged: 1\n[pve:pending]\n"+keys), ProxmoxContainer{Place: "here", Unprivileged: true, KeysInSnapshot: true})
+	same(t, parseContainerConfig("[no header]\nunprivileged: Yes\nlxc.apparmor.profile : unconfined\n lxc.cap.drop:\nunprivileged = 0\n"),
+		ProxmoxContainer{Place: "here", Unprivileged: true})
 	same(t, parseContainerConfig(keys+"lxc.cap.drop: sys_admin\nlxc.mount.auto: sys:mixed\n"),
 		ProxmoxContainer{Place: "here", AppArmorProfile: "unconfined", AllDevices: true})
 }

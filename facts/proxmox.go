@@ -64,12 +64,8 @@ func parseContainerConfig(config string) ProxmoxContainer {
 	c := ProxmoxContainer{Place: "here"}
 	var inSection, liveKeys, procWritable, sysWritable bool
 	for line := range strings.Lines(config) {
-		inSection = inSection || strings.HasPrefix(line, "[")
-		end := strings.IndexAny(line, ":=")
-		if end < 0 {
-			continue
-		}
-		key, value := strings.TrimRight(line[:end], " \t"), strings.Trim(strings.TrimSpace(line[end+1:]), `"'`)
+		inSection = inSection || isSectionHeader(line)
+		key, value := containerSetting(line)
 		if inSection {
 			c.KeysInSnapshot = c.KeysInSnapshot || !liveKeys && strings.HasPrefix(key, "lxc.")
 			continue
@@ -77,7 +73,7 @@ func parseContainerConfig(config string) ProxmoxContainer {
 		liveKeys = liveKeys || strings.HasPrefix(key, "lxc.")
 		switch key {
 		case "unprivileged":
-			c.Unprivileged = value == "1"
+			c.Unprivileged = slices.Contains([]string{"1", "on", "yes", "true"}, strings.ToLower(value))
 		case "lxc.apparmor.profile":
 			c.AppArmorProfile = clip(value)
 		case "lxc.cgroup2.devices.allow", "lxc.cgroup.devices.allow":
@@ -100,4 +96,28 @@ func parseContainerConfig(config string) ProxmoxContainer {
 	}
 	c.WritableProcSys = procWritable && sysWritable
 	return c
+}
+
+// isSectionHeader takes [pve:pending] or a snapshot's name. Proxmox passes over any other line in brackets.
+func isSectionHeader(line string) bool {
+	name, opens := strings.CutPrefix(strings.ToLower(strings.TrimRight(line, " \t\r\n")), "[")
+	name, closes := strings.CutSuffix(name, "]")
+	const letters = "abcdefghijklmnopqrstuvwxyz"
+	return opens && closes && (name == "pve:pending" ||
+		len(name) > 1 && strings.Contains(letters, name[:1]) && strings.Trim(name, letters+"0123456789_-") == "")
+}
+
+// containerSetting splits "key: value", and for LXC's own keys "key = value" too. A space
+// before a colon, or before the key, stays in the key: Proxmox drops such a line.
+func containerSetting(line string) (key, value string) {
+	end := strings.IndexAny(line, ":=")
+	if end < 0 {
+		return "", ""
+	}
+	if key = line[:end]; line[end] == '=' {
+		if key = strings.TrimRight(key, " \t"); !strings.HasPrefix(key, "lxc.") {
+			return "", ""
+		}
+	}
+	return key, strings.Trim(strings.TrimSpace(line[end+1:]), `"'`)
 }

@@ -2,6 +2,7 @@ package facts
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -85,12 +86,15 @@ var firmwareNames = []struct{ words, hypervisor string }{
 	{"Xen", "xen"},
 	{"KVM", "kvm"},
 	{"OpenStack", "kvm"},
+	{"KubeVirt", "kvm"},
 	{"Google Compute Engine", "kvm"},
 }
 
 func hypervisor(n *node) string {
 	if n.text("/sys/hypervisor/type") == "xen" {
-		if strings.Contains(n.hint("/proc/xen/capabilities"), "control_d") {
+		const hardwareDomain = 1 << 11
+		features, _ := strconv.ParseUint(n.hint("/sys/hypervisor/properties/features"), 16, 64)
+		if features&hardwareDomain != 0 || strings.Contains(n.hint("/proc/xen/capabilities"), "control_d") {
 			return "" // dom0 owns the hardware
 		}
 		return "xen"

@@ -16,6 +16,8 @@ func TestVirtualization(t *testing.T) {
 		"Surface":         {files{vendor: "Microsoft Corporation\n", product: "Surface Pro\n"}, Metal, "none"},
 		"EC2 metal":       {files{vendor: "Amazon EC2\n", product: "m5.metal\n"}, Metal, "none"},
 		"Xen dom0":        {files{"sys/hypervisor/type": "xen\n", "proc/xen/capabilities": "control_d\n"}, Metal, "none"},
+		"dom0, no xenfs":  {files{"sys/hypervisor/type": "xen\n", "sys/hypervisor/properties/features": "000028f0\n"}, Metal, "none"},
+		"KubeVirt":        {files{vendor: "KubeVirt\n"}, VM, "kvm"},
 		"LXC host":        {files{"proc/self/mountinfo": "30 1 0:9 / /var/lib/lxcfs rw - fuse.lxcfs lxcfs rw\n"}, Metal, "none"},
 		"Proxmox VM":      {files{vendor: "QEMU\n", clocks: "kvm-clock tsc\n"}, VM, "kvm"},
 		"emulated":        {files{vendor: "QEMU\n", clocks: "tsc hpet\n"}, VM, "qemu"},
