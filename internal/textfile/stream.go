@@ -1,7 +1,6 @@
 package textfile
 
 import (
-	"fmt"
 	"io"
 	"path/filepath"
 
@@ -10,17 +9,7 @@ import (
 
 // Stream is Write for content that is too large to hold in memory.
 func Stream(path string, fill func(io.Writer) error) error {
-	target, err := resolveTarget(path)
-	if err == nil {
-		err = makeFolder(filepath.Dir(target))
-	}
-	if err == nil {
-		err = streamTo(target, fill)
-	}
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
-	}
-	return nil
+	return atTarget(path, func(target string) error { return streamTo(target, fill) })
 }
 
 func streamTo(path string, fill func(io.Writer) error) error {

@@ -3,11 +3,11 @@ package textfile
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 
-	"github.com/google/renameio/v2"
 	"golang.org/x/sys/unix"
 )
 
@@ -21,14 +21,25 @@ var (
 // content or the new, and a full disk leaves the old. It never replaces a program:
 // in facts.d, that is the live form of the same fact.
 func Write(path string, content []byte) error {
+	return atTarget(path, func(target string) error {
+		if err := replace(target, content); !errors.Is(err, errors.ErrUnsupported) {
+			return err
+		}
+		return streamTo(target, func(w io.Writer) error {
+			_, err := w.Write(content)
+			return err
+		})
+	})
+}
+
+// atTarget calls put with the file that path stands for, once that may be replaced and its folder exists.
+func atTarget(path string, put func(target string) error) error {
 	target, err := resolveTarget(path)
 	if err == nil {
 		err = makeFolder(filepath.Dir(target))
 	}
 	if err == nil {
-		if err = replace(target, content); errors.Is(err, errors.ErrUnsupported) {
-			err = renameio.WriteFile(target, content, 0o644, renameio.WithStaticPermissions(0o644), renameio.WithTempDir(filepath.Dir(target)))
-		}
+		err = put(target)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
