@@ -3,8 +3,6 @@
 package inventory
 
 import (
-	"os"
-	"regexp"
 	"testing"
 
 	"nodeflight/test/lab"
@@ -13,13 +11,7 @@ import (
 // manual returns the first group of each match in docs/ansible.md.
 func manual(t *testing.T, pattern string, want int) (examples []string) {
 	t.Helper()
-	page, err := os.ReadFile(lab.Repo("docs", "ansible.md"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, match := range regexp.MustCompile(pattern).FindAllSubmatch(page, -1) {
-		examples = append(examples, string(match[1]))
-	}
+	examples = lab.ReadPage(t, "docs", "ansible.md").Find(pattern)
 	if len(examples) != want {
 		t.Fatalf("%d examples match %s, want %d", len(examples), pattern, want)
 	}
