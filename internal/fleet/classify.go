@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"nodeflight/checks"
+	"nodeflight/internal/textfile"
 )
 
 // signs are the words of OpenSSH and sudo, and of Ansible around them, in lower case. Earlier ones win.
@@ -63,10 +64,4 @@ func lastLines(text string, count int) (lines []string) {
 }
 
 // clip also copies, so that a detail does not hold a node's whole output in memory.
-func clip(text string) string {
-	const limit = 300
-	if len(text) > limit {
-		return strings.ToValidUTF8(text[:limit], "") + "…"
-	}
-	return strings.Clone(text)
-}
+func clip(text string) string { return textfile.Clip(text, 300) }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"nodeflight/checks"
+	"nodeflight/internal/textfile"
 )
 
 // tail keeps the end of a stream.
@@ -68,13 +69,7 @@ func fatalError(stderr string) string {
 	return clip(message)
 }
 
-func clip(text string) string {
-	const limit = 400
-	if len(text) > limit {
-		return strings.ToValidUTF8(text[:limit], "") + "…"
-	}
-	return text
-}
+func clip(text string) string { return textfile.Clip(text, 400) }
 
 // unparsed reports whether Ansible passed over an inventory source, of which it only warns.
 func unparsed(stderr string) bool {
