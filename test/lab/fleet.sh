@@ -6,6 +6,8 @@
 # all nodes listen, and takes everything down when its input ends.
 set -euo pipefail
 dir=$1
+# shellcheck source=test/lab/machine.sh
+source "${0%/*}/machine.sh"
 
 controller() {
 	ip link set lo up
@@ -35,40 +37,13 @@ node() {
 	local name=$2 address=$3 cable=to$3
 	ip link add eth0 type veth peer name "$cable" netns /srv/lan
 	nsenter --net=/srv/lan ip link set "$cable" master lan up
-	ip link set lo up
-	ip addr add "$address/16" dev eth0
-	ip link set eth0 up
-	ip route add default via 10.77.0.1
+	bring_up_eth0 "$address/16" 10.77.0.1
+	enter_root "$LAB_BIN" "$dir" /run/lab
+	take_identity "$name" "$address $name" 10.77.0.1
+	for folder in /tmp /var/tmp; do mount -t tmpfs tmpfs $folder; done
+	for folder in /root /home; do mount -t tmpfs -o mode=755 tmpfs $folder; done
 
-	mount -t tmpfs node /srv
-	mkdir /srv/{upper,work,root}
-	mount -t overlay root -o lowerdir=/,upperdir=/srv/upper,workdir=/srv/work /srv/root
-	cd /srv/root
-	mount -t proc proc proc
-	mount -t sysfs sysfs sys
-	mount -t cgroup2 cgroup2 sys/fs/cgroup
-	mount -t tmpfs -o mode=755 tmpfs run
-	mount -t tmpfs -o mode=755 dev dev
-	cp -a /dev/{null,zero,full,random,urandom,tty,kmsg,fd,stdin,stdout,stderr} dev/
-	mkdir -p dev/{pts,shm} run/{lock,sshd,lab,bin} .old
-	mount -t devpts -o newinstance,ptmxmode=666 devpts dev/pts
-	ln -s pts/ptmx dev/ptmx
-	for folder in dev/shm tmp var/tmp; do mount -t tmpfs tmpfs $folder; done
-	for folder in root home; do mount -t tmpfs -o mode=755 tmpfs $folder; done
-	mount --bind "$dir" run/lab
-	mount --bind -o ro "$LAB_BIN" run/bin
-	pivot_root . .old
-	umount -l /.old
-	mount --make-rshared /
-	cd /
-
-	rm -rf /.old /.dockerenv /etc/nodeflight /etc/ansible/facts.d /etc/{hostname,hosts,resolv.conf,machine-id} /var/lib/dbus/machine-id
-	rm -f /usr/{,local/}bin/nodeflight
-	hostname "$name"
-	echo "$name" >/etc/hostname
-	tr -d - </proc/sys/kernel/random/uuid >/etc/machine-id
-	printf '127.0.0.1 localhost\n::1 localhost\n%s %s\n' "$address" "$name" >/etc/hosts
-	printf 'nameserver 10.77.0.1\noptions timeout:1 attempts:1\n' >/etc/resolv.conf
+	mkdir /run/sshd
 	echo 'deploy:*:4000:4000::/home/deploy:/bin/bash' >>/etc/passwd
 	echo 'deploy:*:19000:0:99999:7:::' >>/etc/shadow
 	echo 'deploy:x:4000:' >>/etc/group
