@@ -14,46 +14,37 @@ import (
 )
 
 // inventoryFlags choose Ansible as the engine of fleet.
-type inventoryFlags struct {
-	sources  []string
-	limit    string
-	playbook string
-}
+type inventoryFlags struct{ inventory.Ansible }
 
 func defineInventoryFlags(flags *pflag.FlagSet) *inventoryFlags {
 	i := &inventoryFlags{}
-	flags.StringArrayVarP(&i.sources, "inventory", "i", nil, "have Ansible connect to the hosts of `INVENTORY`; repeats")
-	flags.StringVarP(&i.limit, "limit", "l", "", "with -i, check only the hosts that match Ansible's `PATTERN`")
-	flags.StringVar(&i.playbook, "playbook", "", "with -i, read the playbook in `FILE` and say where it will fail; it is not run")
+	flags.StringArrayVarP(&i.Inventories, "inventory", "i", nil, "have Ansible connect to the hosts of `INVENTORY`; repeats")
+	flags.StringVarP(&i.Limit, "limit", "l", "", "with -i, check only the hosts that match Ansible's `PATTERN`")
+	flags.StringVar(&i.Playbook, "playbook", "", "with -i, read the playbook in `FILE` and say where it will fail; it is not run")
 	return i
 }
 
 // chosen reports whether any of these flags was given, in which case survey does the run.
 func (i *inventoryFlags) chosen() bool {
-	return len(i.sources) > 0 || i.limit != "" || i.playbook != ""
+	return len(i.Inventories) > 0 || i.Limit != "" || i.Playbook != ""
 }
 
 // survey checks the inventory's hosts. The caller saves, judges and prints. An error means wrong usage.
 // The context ends on Ctrl-C, and survey then cleans up before it returns.
 func (i *inventoryFlags) survey(ctx context.Context, run *fleetRun) (*fleet.Survey, error) {
-	if len(i.sources) == 0 {
+	if len(i.Inventories) == 0 {
 		return nil, errors.New("--limit and --playbook need an inventory: add -i INVENTORY")
 	}
 	if len(run.args) > 0 && run.flags.ArgsLenAtDash() != 0 {
 		return nil, fmt.Errorf("unexpected argument %q: with -i, choose hosts with --limit, name a playbook with --playbook, and put Ansible's own arguments after --", run.args[0])
 	}
-	ansible, err := inventory.Open(i.sources, i.limit, append(ansibleArguments(run), run.args...))
-	if err != nil {
-		return nil, err
-	}
-	defer ansible.Close()
-	return ansible.Survey(ctx, inventory.Request{
-		Settings:  run.settings,
-		Playbook:  i.playbook,
-		Timeout:   run.timeout,
-		Wait:      run.wait,
-		Progress:  func(done, all int) { run.progress.Show("checked %d of %d hosts", done, all) },
-		Predictor: newPredictor(ansible, i.playbook),
+	i.Args = append(ansibleArguments(run), run.args...)
+	return inventory.Survey(ctx, inventory.Request{
+		Ansible:  i.Ansible,
+		Settings: run.settings,
+		Timeout:  run.timeout,
+		Wait:     run.wait,
+		Progress: func(done, all int) { run.progress.Show("checked %d of %d hosts", done, all) },
 	})
 }
 

@@ -10,11 +10,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
 
+	"nodeflight/internal/playbook"
 	collection "nodeflight/packaging/ansible"
 )
 
@@ -23,45 +23,50 @@ var play embed.FS
 
 // Ansible is the operator's ansible-playbook, with the arguments of their real run.
 type Ansible struct {
-	Program     string // the path of ansible-playbook
 	Inventories []string
 	Limit       string
+	Playbook    string   // may be empty; it is read and never run
 	Args        []string // passed on as they are: --become, --ask-vault-pass, -e, --tags
-	// Folder is private, and gone after Close. Plugins go below it; play/ there is taken.
-	Folder string
+
+	program string
+	folder  string // private, for the plugins
 }
 
-// Open finds ansible-playbook in PATH and writes the plugins. The caller must Close.
-func Open(inventories []string, limit string, args []string) (*Ansible, error) {
-	program, err := exec.LookPath("ansible-playbook")
-	if err != nil {
-		return nil, errors.New("-i needs ansible-playbook in PATH: install Ansible or activate its environment, or name the hosts in place of -i")
+// install finds ansible-playbook in PATH and writes the plugins. The caller removes the folder.
+func (a *Ansible) install() (err error) {
+	if a.program, err = exec.LookPath("ansible-playbook"); err != nil {
+		return errors.New("-i needs ansible-playbook in PATH: install Ansible or activate its environment, or name the hosts in place of -i")
 	}
-	folder, err := os.MkdirTemp("", "nodeflight-")
-	if err != nil {
-		return nil, err
-	}
-	a := &Ansible{Program: program, Inventories: inventories, Limit: limit, Args: args, Folder: folder}
-	if err = a.Install(play); err == nil {
-		err = os.WriteFile(filepath.Join(folder, "play/action_plugins/nodeflight_facts.py"), []byte(collection.ActionPlugin), 0o600)
+	if a.folder, err = os.MkdirTemp("", "nodeflight-"); err == nil {
+		err = errors.Join(
+			os.CopyFS(a.folder, play),
+			os.CopyFS(a.playFolder(), playbook.Files),
+			os.WriteFile(filepath.Join(a.playFolder(), "action_plugins/nodeflight_facts.py"), []byte(collection.ActionPlugin), 0o600),
+			a.linkPlugins())
 	}
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot write Ansible's plugins: %w", err), a.Close())
+		return fmt.Errorf("cannot write Ansible's plugins: %w", err)
 	}
-	return a, nil
+	return nil
 }
 
-// Install copies files into Folder.
-func (a *Ansible) Install(files fs.FS) error { return os.CopyFS(a.Folder, files) }
+func (a *Ansible) playFolder() string { return filepath.Join(a.folder, "play") }
 
-// Close removes Folder.
-func (a *Ansible) Close() error { return os.RemoveAll(a.Folder) }
+// linkPlugins lends nodeflight's play the plugins beside the playbook that Ansible may need to read the inventory.
+func (a *Ansible) linkPlugins() error {
+	if a.Playbook == "" {
+		return nil
+	}
+	beside, err := filepath.Abs(filepath.Dir(a.Playbook))
+	for _, name := range []string{"collections", "inventory_plugins", "vars_plugins", "cache_plugins", "filter_plugins", "test_plugins", "lookup_plugins"} {
+		err = errors.Join(err, os.Symlink(filepath.Join(beside, name), filepath.Join(a.playFolder(), name)))
+	}
+	return err
+}
 
-// Command returns ansible-playbook with args, and then the inventories, the limit and the passed-on arguments.
+// command returns ansible-playbook with args, and then the inventories, the limit and the passed-on arguments.
 // It runs in the working folder, so that ansible.cfg is found, and may ask for passwords on the terminal.
-// The operator's callbacks are off: a preflight is no run to log or announce. Append to its Env for more settings.
-func (a *Ansible) Command(ctx context.Context, args ...string) *exec.Cmd {
-	args = slices.Clone(args)
+func (a *Ansible) command(ctx context.Context, args ...string) *exec.Cmd {
 	for _, source := range a.Inventories {
 		args = append(args, "--inventory="+source)
 	}
@@ -83,10 +88,11 @@ func mayHoldPassword(input *os.File) bool {
 	return statErr == nil && err == nil && info.Mode()&fs.ModeCharDevice == 0 && flags&unix.O_NONBLOCK == 0
 }
 
+// bare has the operator's callbacks and log off: a preflight is no run to record or announce.
 func (a *Ansible) bare(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, a.Program, args...)
+	cmd := exec.CommandContext(ctx, a.program, args...)
 	cmd.Env = append(os.Environ(),
-		"ANSIBLE_CALLBACKS_ENABLED=default", "ANSIBLE_CALLBACK_WHITELIST=default",
+		"ANSIBLE_CALLBACKS_ENABLED=default", "ANSIBLE_CALLBACK_WHITELIST=default", "ANSIBLE_LOG_PATH="+os.DevNull,
 		"ANSIBLE_RETRY_FILES_ENABLED=0", "ANSIBLE_DEPRECATION_WARNINGS=0", "ANSIBLE_HOST_PATTERN_MISMATCH=warning",
 		"ANSIBLE_NOCOLOR=1", "ANSIBLE_FORCE_COLOR=0", "ANSIBLE_NOCOWS=1")
 	// On an interrupt, Ansible's workers clean up the nodes.

@@ -19,11 +19,9 @@ func (a *Ansible) readVersion(ctx context.Context, c *checks.Controller) {
 	cmd := a.bare(ctx, "--version")
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	_ = cmd.Run() // what it printed tells more than how it ended
-	var configFile string
-	if c.Version, c.Python, configFile = parseVersion(stdout.String()); c.Version == "" {
+	if c.Version, c.Python, c.ConfigFile = parseVersion(stdout.String()); c.Version == "" {
 		c.StartFault = fatalError(stderr.String())
 	}
-	c.ConfigFile, c.IgnoredConfig = configFile, ignoredConfig(configFile)
 }
 
 // ignoredConfig returns the ansible.cfg of the working folder, if Ansible passes over it because anyone may write there.

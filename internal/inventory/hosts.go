@@ -1,7 +1,6 @@
 package inventory
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,28 +8,61 @@ import (
 
 	"nodeflight/checks"
 	"nodeflight/internal/fleet"
+	"nodeflight/internal/playbook"
 	"nodeflight/internal/report"
 )
 
-// collect takes the outcomes as they come.
-func (r *run) collect(s *session) {
-	hosts := make(map[string]*fleet.Host, len(r.survey.Hosts))
-	for i := range r.survey.Hosts {
-		hosts[r.survey.Hosts[i].Name] = &r.survey.Hosts[i]
-	}
-	for done := 0; ; done++ {
-		r.Progress(done, len(hosts))
-		var o outcome
-		if !s.receive(&o) {
-			return
+// checkHosts is the first visit.
+func (r *run) checkHosts() {
+	asked := make([]fleet.Host, len(r.survey.Hosts))
+	for i, host := range r.survey.Hosts {
+		if asked[i] = host; r.hasPlaybook() {
+			asked[i].Needs = playbook.WithUsualNeeds(host.Needs)
 		}
-		if host := hosts[o.Host]; host != nil {
-			r.settle(host, o)
+	}
+	r.visit(asked, r.Wait)
+	for i, visited := range asked {
+		host := &r.survey.Hosts[i]
+		if host.Report, host.Unreached, host.Clock = visited.Report, visited.Unreached, visited.Clock; host.Report != nil {
+			fitToLogin(&host.Needs, visited.Needs, host.Report.Needs)
 		}
 	}
 }
 
-func (r *run) settle(host *fleet.Host, o outcome) {
+// fitToLogin takes over what the module added to the needs that it was asked; see module.Login.
+func fitToLogin(needs *checks.Needs, asked, judged checks.Needs) {
+	added := func(before, after []string) []string { return union(slices.Clone(before), after)[len(before):] }
+	needs.User = judged.User
+	needs.Commands = union(slices.Clip(needs.Commands), added(asked.Commands, judged.Commands))
+	needs.Ignore = union(slices.Clip(needs.Ignore), added(asked.Ignore, judged.Ignore))
+}
+
+// visit gives each host its report, or the reason why there is none.
+func (r *run) visit(hosts []fleet.Host, wait time.Duration) {
+	p := plan{Needs: map[string]checks.Needs{}, Binaries: map[string]string{}, Timeout: r.Timeout.Seconds(), Wait: wait.Seconds()}
+	for _, arch := range fleet.Arches {
+		if path, err := fleet.Binary(arch); err == nil {
+			p.Binaries[arch] = path
+		}
+	}
+	byName := make(map[string]*fleet.Host, len(hosts))
+	for i, host := range hosts {
+		p.Needs[host.Name], byName[host.Name] = host.Needs, &hosts[i]
+	}
+	if !r.session.send(p) {
+		return
+	}
+	for done := 0; ; done++ {
+		r.Progress(done, len(hosts))
+		var o outcome
+		if !r.session.receive(&o) || byName[o.Host] == nil {
+			return
+		}
+		o.settle(byName[o.Host])
+	}
+}
+
+func (o outcome) settle(host *fleet.Host) {
 	if o.Report == nil {
 		host.Unreached = o.cause()
 		return
@@ -43,22 +75,8 @@ func (r *run) settle(host *fleet.Host, o outcome) {
 		host.Unreached = checks.Unreached{Cause: checks.CauseNoReport, Detail: clip(err.Error())}
 		return
 	}
-	host.Report, host.Needs.User = parsed, parsed.Needs.User
-	r.fittings[host.Name] = fitting{added(host.Needs.Commands, parsed.Needs.Commands), added(host.Needs.Ignore, parsed.Needs.Ignore)}
+	host.Report = parsed
 	host.Clock = fleet.MeasureClock(parsed.CollectedAt, time.Unix(0, o.Window[0]), time.Unix(0, o.Window[1]))
-}
-
-// A fitting is what the module added to a host's needs for the sake of its login; see module.Login.
-type fitting struct{ commands, ignore []string }
-
-func added(before, after []string) []string { return union(slices.Clone(before), after)[len(before):] }
-
-// fitToLogins comes after the Predictor, which may put back the needs that it found.
-func (r *run) fitToLogins() {
-	for i, host := range r.survey.Hosts {
-		needs, fit := &r.survey.Hosts[i].Needs, r.fittings[host.Name]
-		needs.Commands, needs.Ignore = union(needs.Commands, fit.commands), union(needs.Ignore, fit.ignore)
-	}
 }
 
 // cause knows the action plugin's own two complaints.
@@ -76,20 +94,4 @@ func (o outcome) cause() checks.Unreached {
 		return fleet.Classify(failure)
 	}
 	return fleet.ClassifyOr(failure, checks.CauseNoReport)
-}
-
-// conclude works out what only shows once Ansible has ended.
-func (r *run) conclude(stderr string) {
-	inventory := &r.controller.Inventory
-	inventory.Hosts, inventory.Unparsed = len(r.survey.Hosts), unparsed(stderr)
-	if !r.controller.Listed {
-		inventory.Fault = cmp.Or(fatalError(stderr), "it ran no play, as with --list-hosts or --syntax-check")
-	}
-	for i, m := range r.listing.Hosts {
-		host := &r.survey.Hosts[i]
-		if host.Report == nil && host.Unreached.Cause == "" {
-			host.Unreached = checks.Unreached{Cause: checks.CauseNoReport, Detail: "Ansible ended without a result: " + fatalError(stderr)}
-		}
-		r.judgeConnection(m, host)
-	}
 }

@@ -11,68 +11,51 @@ import (
 
 	"nodeflight/checks"
 	"nodeflight/internal/fleet"
+	"nodeflight/internal/playbook"
 )
-
-// A Predictor reads the playbook while the hosts are checked. Its methods are called in this order.
-type Predictor interface {
-	// Start has the playbook load. After it, Close is always called.
-	Start(ctx context.Context) error
-	// AddNeeds may change the Needs of the hosts, which are about to be checked.
-	AddNeeds(hosts []fleet.Host)
-	// Loaded waits for the playbook, and may use the terminal. It returns Ansible's error output if there is no Read playbook.
-	Loaded() (p checks.Playbook, stderr string)
-	// Predict gets the hosts with their reports, and fills in Predictions and Playbook, which are dropped if the playbook does not parse.
-	Predict(ctx context.Context, survey *fleet.Survey) error
-	Close()
-}
 
 func (r *run) hasPlaybook() bool { return r.Playbook != "" && !r.controller.Playbook.Absent }
 
-func (r *run) predict(ctx context.Context) error {
-	if !r.hasPlaybook() || !r.controller.Listed {
-		return nil
+// predict has the walker, which has loaded the playbook during the visit, take the hosts through it.
+func (r *run) predict(ctx context.Context) {
+	if !r.hasPlaybook() {
+		return
 	}
-	p, stderr := r.Predictor.Loaded()
+	walker := playbook.NewWalker(r.session.walker)
+	p, err := walker.Loaded()
 	switch {
-	case p.Read:
-	case strings.Contains(stderr, "ERROR! ") || strings.Contains(stderr, "[ERROR]: "):
-		p.Read, p.Fault = true, fatalError(stderr)
-	default: // the Predictor does not run on this Ansible
-		p = r.readPlaybook(ctx, r.Playbook)
+	case err != nil:
+		p = r.listPlays(ctx)
+		if p.BrokeOff = err.Error(); r.controller.Version.Before(playbook.OldestAnsible) {
+			p.BrokeOff = "that takes ansible-core " + playbook.OldestAnsible + " or later"
+		}
+	case p.Fault != "":
+		p.Fault = fatalError(p.Fault)
+	case p.BrokeOff == "" && len(r.survey.Hosts) > 0:
+		// The results of the hosts still stand after a walk that broke off.
+		if err := walker.Predict(&r.survey, func(hosts []fleet.Host) { r.visit(hosts, 0) }); err != nil {
+			p.BrokeOff = err.Error()
+		}
+		r.survey.Playbook.File = r.Playbook
 	}
-	p.Path = r.Playbook
+	p.Path, p.Read = r.Playbook, true
 	r.controller.Playbook = p
-	if len(r.survey.Hosts) == 0 {
-		return nil
-	}
-	// The results of the hosts still stand after a walk that broke off.
-	if err := r.Predictor.Predict(ctx, &r.survey); p.Fault != "" {
-		r.survey.Predictions, r.survey.Playbook = nil, fleet.Coverage{}
-	} else if err != nil {
-		r.controller.Playbook.BrokeOff = err.Error()
-	}
-	return ctx.Err()
 }
 
-// readPlaybook has Ansible parse the playbook as for --syntax-check, and match its plays with hosts. It runs no task.
-func (a *Ansible) readPlaybook(ctx context.Context, path string) checks.Playbook {
+// listPlays is for an Ansible on which the walker does not run. It parses the playbook, and matches its plays with hosts.
+func (a *Ansible) listPlays(ctx context.Context) (p checks.Playbook) {
+	operand := a.Playbook
+	if strings.HasPrefix(operand, "-") {
+		operand = "./" + operand
+	}
 	var stdout, stderr tail
-	cmd := a.Command(ctx, "--list-hosts", AsOperand(path))
+	cmd := a.command(ctx, "--list-hosts", operand)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	p := checks.Playbook{Path: path, Read: true}
 	if err := cmd.Run(); err != nil {
 		p.Fault = fatalError(err.Error() + "\n" + stderr.String())
 	}
 	p.Patterns, p.Matched = parsePlays(stdout.String())
 	return p
-}
-
-// AsOperand keeps a path from being taken for an option.
-func AsOperand(path string) string {
-	if strings.HasPrefix(path, "-") {
-		return "./" + path
-	}
-	return path
 }
 
 // absentPlaybook allows for NAMESPACE.COLLECTION.PLAYBOOK, which only Ansible can find.

@@ -3,8 +3,8 @@ package inventory
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -16,108 +16,108 @@ import (
 
 // A Request is what the operator asks of a survey.
 type Request struct {
+	Ansible
 	Settings config.Settings
-	Playbook string        // may be empty; it is read and never run
 	Timeout  time.Duration // for each step on each host
 	Wait     time.Duration
 	Progress func(done, all int)
-	// Predictor is used only with a Playbook.
-	Predictor Predictor
 }
 
 // A run is one survey under way.
 type run struct {
-	*Ansible
 	Request
+	session    *session
 	survey     fleet.Survey
 	controller checks.Controller
 	listing    listing
-	fittings   map[string]fitting // by host
 }
 
 // Survey checks the controller and the inventory's hosts. An error means wrong usage, or an interrupt.
-func (a *Ansible) Survey(ctx context.Context, request Request) (*fleet.Survey, error) {
-	r := &run{Ansible: a, Request: request, fittings: map[string]fitting{}}
-	r.controller.Inventory = checks.Inventory{Sources: a.Inventories, Limit: a.Limit, Absent: absentSources(a.Inventories)}
+func Survey(ctx context.Context, request Request) (*fleet.Survey, error) {
+	r := &run{Request: request}
+	r.controller.Inventory = checks.Inventory{Sources: r.Inventories, Limit: r.Limit, Absent: absentSources(r.Inventories)}
 	r.controller.Playbook = checks.Playbook{Path: r.Playbook, Absent: r.Playbook != "" && absentPlaybook(r.Playbook)}
 
-	if r.hasPlaybook() {
-		if err := r.Predictor.Start(ctx); err != nil {
-			return nil, err
-		}
-		defer r.Predictor.Close()
-	}
-	s, err := a.startSession(ctx)
+	defer func() { _ = os.RemoveAll(r.folder) }()
+	err := r.install()
 	if err != nil {
 		return nil, err
 	}
-	a.readVersion(ctx, &r.controller)
-	r.Settings.AnsibleVersion = cmp.Or(r.Settings.AnsibleVersion, r.controller.Version)
-	r.survey.Needs = r.Settings.Needs()
-	err = r.converse(s)
-	stderr := s.finish()
+	if r.session, err = r.startSession(ctx); err != nil {
+		return nil, err
+	}
+	if r.list() {
+		r.searchController()
+		r.checkHosts()
+		r.predict(ctx)
+	}
+	stderr := r.session.finish()
 	switch {
 	case ctx.Err() != nil:
-		return nil, errors.New("interrupted")
-	case err != nil:
-		return nil, err
+		return nil, ctx.Err()
 	case usageError(stderr) != "":
 		return nil, fmt.Errorf("ansible-playbook: %s", usageError(stderr))
+	case !r.controller.Listed:
+		r.readVersion(ctx, &r.controller)
+		r.adoptVersion()
 	}
 	r.conclude(stderr)
-
-	if err := r.predict(ctx); err != nil {
-		return nil, err
-	}
-	r.fitToLogins()
 	r.conceal()
 	r.survey.Controller = checks.RunController(&r.controller, &r.survey.Needs)
 	return &r.survey, nil
 }
 
-func (r *run) converse(s *session) error {
-	folder, err := filepath.Abs(filepath.Dir(r.Playbook))
-	if err != nil {
-		return err
-	}
-	q := question{Folder: folder, Plugins: r.hasPlaybook(), Variables: wantedVariables(r.Settings.Profile), Joins: r.Settings.Joins()}
-	if !s.ask(q, &r.listing) {
-		return nil
-	}
-	r.controller.Listed, r.controller.Jinja = true, checks.Version(r.listing.Jinja)
-	r.assignNeeds()
-
+// list makes the survey's hosts, and reports whether Ansible got as far as naming them.
+func (r *run) list() bool {
+	q := question{Folder: filepath.Dir(r.Playbook), Variables: wantedVariables(r.Settings.Profile), Joins: r.Settings.Joins()}
 	if r.hasPlaybook() {
-		r.Predictor.AddNeeds(r.survey.Hosts)
+		q.Playbook = r.Playbook
 	}
-
-	var found installed
-	if s.ask(r.plan(), &found) {
-		r.controller.Libraries, r.controller.Collections = found.Libraries, found.Collections
-		r.collect(s)
+	if !r.session.ask(q, &r.listing) {
+		return false
 	}
-	return nil
+	c, l := &r.controller, r.listing
+	c.Listed, c.Version, c.Python, c.Jinja, c.ConfigFile = true, l.Ansible, l.Python, l.Jinja, l.Config
+	r.adoptVersion()
+	r.assignNeeds()
+	return true
 }
 
-func (r *run) plan() plan {
-	p := plan{Needs: map[string]checks.Needs{}}
+func (r *run) adoptVersion() {
+	r.Settings.AnsibleVersion = cmp.Or(r.Settings.AnsibleVersion, r.controller.Version)
+	r.survey.Needs = r.Settings.Needs()
+}
+
+// searchController looks for the libraries and collections that any host's needs name.
+func (r *run) searchController() {
 	wanted := &r.survey.Needs.Controller
 	for _, host := range r.survey.Hosts {
-		p.Needs[host.Name] = host.Needs
 		wanted.Libraries = union(wanted.Libraries, host.Needs.Controller.Libraries)
 		wanted.Collections = union(wanted.Collections, host.Needs.Controller.Collections)
 	}
-	p.Libraries, p.Collections = union([]string{}, wanted.Libraries), union([]string{}, wanted.Collections)
-	p.Visit.Timeout, p.Visit.Wait, p.Visit.Binaries = r.Timeout.Seconds(), r.Wait.Seconds(), map[string]string{}
-	for _, arch := range fleet.Arches {
-		if path, err := fleet.Binary(arch); err == nil {
-			p.Visit.Binaries[arch] = path
-		}
-	}
-	return p
+	var found installed
+	r.session.ask(search{wanted.Libraries, wanted.Collections}, &found)
+	r.controller.Libraries, r.controller.Collections = found.Libraries, found.Collections
 }
 
-func union(list, more []string) []string {
+// conclude works out what only shows once Ansible has ended.
+func (r *run) conclude(stderr string) {
+	r.controller.IgnoredConfig = ignoredConfig(r.controller.ConfigFile)
+	inventory := &r.controller.Inventory
+	inventory.Hosts, inventory.Unparsed = len(r.survey.Hosts), unparsed(stderr)
+	if !r.controller.Listed {
+		inventory.Fault = cmp.Or(fatalError(stderr), "it ran no play, as with --list-hosts or --syntax-check")
+	}
+	for i, m := range r.listing.Hosts {
+		host := &r.survey.Hosts[i]
+		if host.Report == nil && host.Unreached.Cause == "" {
+			host.Unreached = checks.Unreached{Cause: checks.CauseNoReport, Detail: "Ansible ended without a result: " + fatalError(stderr)}
+		}
+		r.judgeConnection(m, host)
+	}
+}
+
+func union[T comparable](list, more []T) []T {
 	for _, item := range more {
 		if !slices.Contains(list, item) {
 			list = append(list, item)

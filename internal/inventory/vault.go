@@ -36,8 +36,8 @@ func (r *run) conceal() {
 	}
 }
 
-// concealNeeds drops a vaulted need that is met. One that is not keeps failing under the stand-in,
-// or, where the need is no name, fails the inventory instead.
+// concealNeeds drops a vaulted need that is met. One that is not keeps failing under a stand-in.
+// A number's stand-in does not speak for itself, so the inventory's check names the variable.
 func (r *run) concealNeeds(m member, host *fleet.Host) {
 	var unmet secrets
 	for name, v := range r.needValues(m) {
@@ -54,7 +54,10 @@ func (r *run) concealNeeds(m member, host *fleet.Host) {
 				unmet = append(unmet, word, address.String(), facts.FactName(word))
 				continue
 			case len(lost) > 0:
-				r.flaw(m, fmt.Sprintf("%s is vaulted, and its value fails %s", name, lost[0].ID), lost[0].Status == checks.Fail)
+				if status := lost[0].Status; status != checks.Note {
+					r.flaw(m, fmt.Sprintf("%s is vaulted, and its value fails %s", name, lost[0].ID), status == checks.Fail)
+				}
+				blank(key, word, host.Report.Facts, &rest.Needs)
 			}
 			host.Needs = rest.Needs
 		}
@@ -69,6 +72,28 @@ func (r *run) concealNeeds(m member, host *fleet.Host) {
 	if host.Report != nil {
 		concealAnswers(unmet, host.Report.Facts, needs)
 	}
+}
+
+// blank makes what the node said of a vaulted network or container hold for 0.0.0.0/0, or for an id that Proxmox never gives.
+func blank(key, word string, f *facts.Facts, needs *checks.Needs) {
+	var secret checks.Needs
+	_ = secret.Require(key, word) // it has been a need of this host
+	for i, found := range f.Overlaps.Found {
+		if slices.Contains(secret.CIDRs, found.CIDR) && !found.Wider() {
+			f.Overlaps.Found[i].CIDR = netip.PrefixFrom(found.CIDR.Addr(), 0).Masked()
+			needs.CIDRs = union(needs.CIDRs, []netip.Prefix{f.Overlaps.Found[i].CIDR})
+		}
+	}
+	for i, found := range f.Proxmox.Containers {
+		if slices.Contains(secret.Containers, found.ID) {
+			id := 0
+			for slices.Contains(needs.Containers, id) {
+				id++
+			}
+			f.Proxmox.Containers[i].ID, needs.Containers = id, append(needs.Containers, id)
+		}
+	}
+	f.Query = needs.Query()
 }
 
 // lostFindings returns the findings that a host has under its needs, and lacks under lesser ones.

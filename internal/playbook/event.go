@@ -33,7 +33,7 @@ type event struct {
 	Facts    []read  // whose values its guards read
 	Obstacle string  // the place of an earlier failure
 
-	Reason string // gap; done, if the walk ended early
+	Reason string // gap; loaded and done, if that failed
 	Tasks  int    // done
 }
 

@@ -33,7 +33,7 @@ func newJudge(hosts []fleet.Host) *judge {
 	j := &judge{nodes: map[string]*node{}}
 	for _, host := range hosts {
 		n := j.node(host.Name)
-		if n.unreached = host.Report == nil || host.Report.Error != "" || host.Unreached.Cause != ""; !n.unreached {
+		if n.unreached = !answered(host); !n.unreached {
 			n.facts, n.needs = host.Report.Facts, host.Needs
 		}
 	}
@@ -49,8 +49,6 @@ func (j *judge) node(name string) *node {
 
 func (j *judge) answer(e *event) any {
 	switch e.Kind {
-	case "prompt", "loaded":
-		return true
 	case "gather":
 		return j.node(e.Host).gather(j.node(e.Node), e)
 	case "absent":

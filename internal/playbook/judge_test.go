@@ -2,7 +2,6 @@ package playbook
 
 import (
 	"encoding/json"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -124,16 +123,18 @@ func TestBecome(t *testing.T) {
 	}
 }
 
-func TestSecondLook(t *testing.T) {
+func TestSecondVisit(t *testing.T) {
 	j := ailing()
 	j.module(task(t, "command socat -V"))
-	if wanted := j.wanted(); len(wanted) != 1 || wanted[0] != (Need{"command", "socat"}) {
-		t.Fatalf("got %v", wanted)
+	hosts := []fleet.Host{{Name: "n", Report: &report.Report{Needs: checks.Needs{Commands: []string{"rpm"}}}}, {Name: "answered"}}
+	again := j.toRevisit(hosts)
+	if len(again) != 1 || !slices.Equal(again[0].Needs.Commands, []string{"rpm", "socat"}) {
+		t.Fatalf("got %+v", again)
 	}
 	for path, fails := range map[string]bool{"": true, "/usr/bin/socat": false} {
-		again := facts.Blank()
-		again.Commands = []facts.Command{{Name: "socat", Path: path}}
-		if j.learn([]fleet.Host{{Name: "n"}}, []fleet.Host{{Name: "n", Report: &report.Report{Facts: again}}}) != fails {
+		again[0].Report = &report.Report{Facts: facts.Blank()}
+		again[0].Report.Commands = []facts.Command{{Name: "socat", Path: path}}
+		if ailing().learn(again, j) != fails {
 			t.Errorf("socat at %q", path)
 		}
 	}
@@ -196,9 +197,8 @@ func FuzzCommandLine(f *testing.F) {
 	})
 }
 
-func TestAskAhead(t *testing.T) {
-	needs := checks.Needs{Modules: []string{"wireguard"}}
-	undo := AskAhead(&needs)
+func TestUsualNeeds(t *testing.T) {
+	needs := WithUsualNeeds(checks.Needs{Modules: []string{"wireguard"}})
 	if query := needs.Query(); !slices.Contains(query.Commands, "systemctl") || len(query.Modules) != 1 || slices.Contains(needs.Ignore, "kernel_modules") {
 		t.Errorf("got %+v", needs)
 	}
@@ -208,8 +208,5 @@ func TestAskAhead(t *testing.T) {
 				t.Error(err)
 			}
 		}
-	}
-	if undo(); !reflect.DeepEqual(needs, checks.Needs{Modules: []string{"wireguard"}}) {
-		t.Errorf("left behind: %+v", needs)
 	}
 }

@@ -1,63 +1,24 @@
 package playbook
 
 import (
-	"context"
-	"errors"
-	"regexp"
 	"slices"
 
 	"nodeflight/checks"
 	"nodeflight/internal/fleet"
 )
 
-// A Prediction is under way from Start to Finish. The playbook loads meanwhile.
-type Prediction struct {
-	launch Launch
-	walker *walker
-	fault  error // why there is no walker, or no playbook in it
-}
-
-// A Lookup checks the hosts again, for the programs and kernel modules that the playbook has turned out to need.
-type Lookup func(ctx context.Context, needs []Need) ([]fleet.Host, error)
-
-// Start does not wait for the playbook to load.
-func Start(ctx context.Context, launch Launch) *Prediction {
-	w, err := launch.start(ctx)
-	return &Prediction{launch, w, err}
-}
-
-// Loaded waits for the playbook. Where that is not Read, it returns what Ansible said.
-func (p *Prediction) Loaded() (playbook checks.Playbook, stderr string) {
-	if p.fault != nil {
-		return playbook, ""
+// Predict walks the playbook on the survey's hosts, and fills in its predictions. With an error, those are the ones found up to there.
+// If the playbook turns out to need what the reports do not tell, revisit must give new reports to some of the hosts.
+func (w *Walker) Predict(survey *fleet.Survey, revisit func([]fleet.Host)) error {
+	j := newJudge(survey.Hosts)
+	err := w.walk(j)
+	if again := j.toRevisit(survey.Hosts); err == nil && len(again) > 0 {
+		revisit(again)
+		// A task that fails after all changes the way that its host takes from there.
+		if second := newJudge(survey.Hosts); second.learn(again, j) {
+			j, err = second, w.walk(second)
+		}
 	}
-	p.fault = p.walker.converse("loaded", func(e *event) any {
-		playbook = checks.Playbook{Read: e.Kind == "loaded", Patterns: e.Patterns, Matched: e.Matched}
-		return true
-	})
-	if p.fault == nil {
-		return playbook, ""
-	}
-	stderr = regexp.MustCompile(` <miss \d+>`).ReplaceAllString(p.walker.stderr.String(), "")
-	if playbook.Read = unforeseen(stderr); playbook.Read {
-		p.fault = errors.New("it does not load without running a lookup")
-	}
-	return playbook, stderr
-}
-
-// Close ends the walker, wherever it is.
-func (p *Prediction) Close() {
-	if p.walker != nil {
-		p.walker.stop()
-	}
-}
-
-// Finish walks the playbook on the survey's hosts, and fills in its predictions. With an error, those are the ones found up to there.
-func (p *Prediction) Finish(ctx context.Context, survey *fleet.Survey, lookUp Lookup) error {
-	if p.fault != nil {
-		return p.fault
-	}
-	j, err := p.walk(ctx, survey.Hosts, lookUp)
 	survey.Predictions, survey.Playbook = j.predictions, j.coverage
 	if slices.ContainsFunc(j.predictions, func(p fleet.Prediction) bool { return p.Certain }) {
 		return err
@@ -71,47 +32,31 @@ func (p *Prediction) Finish(ctx context.Context, survey *fleet.Survey, lookUp Lo
 	return err
 }
 
-func (p *Prediction) walk(ctx context.Context, hosts []fleet.Host, lookUp Lookup) (*judge, error) {
-	j := newJudge(hosts)
-	if err := p.walker.converse("done", j.answer); err != nil || len(j.wanted()) == 0 {
-		return j, err
-	}
-	again, err := lookUp(ctx, j.wanted())
-	if hosts = slices.Clone(hosts); err != nil || !j.learn(hosts, again) {
-		return j, err
-	}
-	// A task that fails after all changes the way that its host takes from there.
-	p.walker.stop()
-	if p.walker, err = p.launch.start(ctx); err != nil {
-		return j, err
-	}
-	j = newJudge(hosts)
-	return j, p.walker.converse("done", j.answer)
-}
-
-func (j *judge) wanted() (needs []Need) {
-	for _, n := range j.nodes {
-		for _, d := range n.unanswered {
-			if !slices.Contains(needs, d.need) {
-				needs = append(needs, d.need)
+// toRevisit returns the hosts that have left a demand unanswered, with all that they were asked before and that too.
+func (j *judge) toRevisit(hosts []fleet.Host) (again []fleet.Host) {
+	for _, host := range hosts {
+		if unanswered := j.node(host.Name).unanswered; len(unanswered) > 0 {
+			needs := cloneLookups(host.Report.Needs)
+			for _, d := range unanswered {
+				_ = needs.Require(d.need.Key, d.need.Value) // only a valid one is left unanswered
 			}
+			again = append(again, fleet.Host{Name: host.Name, Needs: needs})
 		}
 	}
-	return needs
+	return again
 }
 
-// learn gives hosts the reports of a second look, and reports whether those answer any demand with a failure.
-func (j *judge) learn(hosts, again []fleet.Host) (fails bool) {
-	second := newJudge(again)
-	reports := map[string]*fleet.Host{}
-	for i := range again {
-		reports[again[i].Name] = &again[i]
-	}
-	for i, host := range hosts {
-		if n := second.node(host.Name); n.facts != nil {
-			hosts[i].Report, n.needs = reports[host.Name].Report, host.Needs
-			fails = fails || slices.ContainsFunc(j.node(host.Name).unanswered, func(d demand) bool { return n.result(d).Status == checks.Fail })
+// learn takes the reports of a second visit, and reports whether they answer any demand of the first walk with a failure.
+func (j *judge) learn(again []fleet.Host, first *judge) (fails bool) {
+	for _, host := range again {
+		if n := j.node(host.Name); answered(host) {
+			n.facts = host.Report.Facts
+			fails = fails || slices.ContainsFunc(first.node(host.Name).unanswered, func(d demand) bool { return n.result(d).Status == checks.Fail })
 		}
 	}
 	return fails
+}
+
+func answered(host fleet.Host) bool {
+	return host.Report != nil && host.Report.Error == "" && host.Unreached.Cause == ""
 }

@@ -94,12 +94,14 @@ func TestVaultedValuesAreUsedAndNeverPrinted(t *testing.T) {
 	t.Parallel()
 	const user = "usermod -l canaryuser -d /home/canaryuser -m deploy; echo canaryuser:canarypass | chpasswd\n" +
 		"echo 'canaryuser ALL=(ALL) ALL' >/etc/sudoers.d/user; echo 'Defaults requiretty' >>/etc/sudoers.d/user"
-	fleet := lab.StartFleet(t, lab.Host{Name: "one", Setup: user}, lab.Host{Name: "denied"}, lab.Host{Name: "pve", Setup: proxmox})
-	for _, version := range []string{"2.14", "2.20"} {
+	fleet := lab.StartFleet(t, lab.Host{Name: "one", Setup: user}, lab.Host{Name: "denied"}, lab.Host{Name: "pve", Setup: strings.Replace(proxmox, "200", "987654321", 1)})
+	// The prediction, with its second visit, must do with a password that can be read only once.
+	for version, passwordOnce := range map[string]string{"2.14": "/dev/stdin < <(cat password)", "2.20": "/dev/fd/3 3< <(cat password)"} {
 		t.Run(version, func(t *testing.T) {
 			p := newProject(t, fleet, version, map[string]string{
 				"password":                 "open sesame",
 				"hosts":                    "[master]\none\ndenied\n[proxmox]\npve\n",
+				"site.yml":                 "- {hosts: one, gather_facts: false, tasks: [command: no-such-program]}",
 				"group_vars/all.yml":       "vault_user: canaryuser\nvault_pass: canarypass\ncluster_cidr: 10.76.0.0/14\nproxmox_lxc_ct_ids: [987654321]",
 				"group_vars/master.yml":    "ansible_user: '{{ who }}'\nwho: '{{ vault_user }}'\nansible_become_password: '{{ vault_pass }}'\n",
 				"host_vars/denied/key.yml": "ansible_ssh_private_key_file: '/{{ vault_user }}/key'",
@@ -107,10 +109,15 @@ func TestVaultedValuesAreUsedAndNeverPrinted(t *testing.T) {
 			p.must(`export ANSIBLE_VAULT_PASSWORD_FILE=password; ansible-vault encrypt group_vars/all.yml &&
 				ansible-vault encrypt_string canaryif --name flannel_iface >>group_vars/master.yml`)
 
-			out := p.sh("nodeflight fleet -i hosts --profile k3s --become --format json --save saved -- --vault-password-file /dev/stdin -vvv <password")
+			out := p.sh("nodeflight fleet -i hosts --profile k3s --become --format json --save saved --playbook site.yml -- -vvv --vault-password-file " + passwordOnce)
 			r := lab.Decode[fleetReport](t, out)
 			expect(t, r.Nodes["one"].Report, "net_interface", "fail", "VAULTED")
 			expect(t, r.Report, "controller_inventory", "fail", "pve: proxmox_lxc_ct_ids is vaulted, and its value fails proxmox_lxc_config")
+			mention(t, out.Stdout, "no-such-program is not installed")
+			for _, judged := range []fleetReport{r, p.survey("--from saved")} {
+				expect(t, judged.Nodes["one"].Report, "net_cidr_overlap", "fail", "0.0.0.0/0 overlaps")
+				expect(t, judged.Nodes["pve"].Report, "proxmox_lxc_config", "fail", "container 0 ")
+			}
 			expect(t, r.Report, "controller_config", "fail", "denied: the key VAULTED does not exist")
 			expect(t, r.Report, "fleet_unreachable", "unknown", "denied: the login is denied (VAULTED@")
 			if r.Nodes["one"].UID != 0 {

@@ -39,7 +39,7 @@ def _template_words(run: Run, step: Step) -> frozenset[str]:
 
 def _as_written(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _as_written(member) for key, member in value.items()}
+        return {str(key): _as_written(member) for key, member in value.items()}
     if isinstance(value, list):
         return [_as_written(member) for member in value]
-    return words.BRACES.sub(VALUE, value) if isinstance(value, str) else value if isinstance(value, (int, float)) else VALUE
+    return words.BRACES.sub(VALUE, value) if isinstance(value, str) else str(value) if isinstance(value, (int, float)) else VALUE

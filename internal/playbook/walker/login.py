@@ -13,6 +13,7 @@ from ansible import constants, context
 from .loops import short
 from .run import Run
 from .step import Step
+from .unknown import OMITTED
 
 _TMP_VARIABLES = ("ansible_remote_tmp", "ansible_pipelining", "ansible_ssh_pipelining")
 _PYTHON = constants.config.get_config_value("INTERPRETER_PYTHON")
@@ -34,14 +35,19 @@ def describe_login(run: Run, step: Step, target: str) -> dict[str, Any]:
     variables, task = step.variables if own else plain, step.task
     user = variables.get("ansible_user", variables.get("ansible_ssh_user", task.remote_user))
     usual_user = plain.get("ansible_user", plain.get("ansible_ssh_user", context.CLIARGS["remote_user"]))
+
+    def name_of(source: Any) -> str:
+        """A user's name is only compared, so a vaulted one is no reason to keep quiet about the task."""
+        return str(step.evaluator.value(source, step.variables).value or "").replace(OMITTED, "")
+
     return {
-        "user": str(step.peek(user) or ""),
+        "user": name_of(user),
         "local": step.peek(variables.get("ansible_connection", task.connection)) == "local",
         "other_user": user != usual_user,
         "python": str(step.peek(variables.get("ansible_python_interpreter", _PYTHON))),
         "usual_tmp": not _tunes_tmp() and not any(name in variables for name in _TMP_VARIABLES),
         "become": step.flag(variables.get("ansible_become", task.become)) is True,
-        "become_user": str(step.peek(variables.get("ansible_become_user", task.become_user)) or "root"),
+        "become_user": name_of(variables.get("ansible_become_user", task.become_user)) or "root",
         "become_method": short(str(step.peek(variables.get("ansible_become_method", task.become_method)) or "sudo")),
         "become_exe": bool(variables.get("ansible_become_exe", task.become_exe)),
     }

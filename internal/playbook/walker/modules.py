@@ -7,6 +7,7 @@ from typing import Any
 from ansible import constants
 
 from .actions import render_template
+from .channel import plain
 from .evaluate import Problem
 from .login import describe_login, reaches
 from .loops import as_list
@@ -37,8 +38,8 @@ def run_module(run: Run, step: Step) -> None:
         "module",
         node=node,
         module=module_name(step),
-        args={**_defaults(step), **step.args},
-        environment=step.environment,
+        args=plain({**_defaults(step), **step.args}),
+        environment=plain(step.environment),
         login=login,
         dry=step.flag(step.task.check_mode) is not False,
         detached=bool(step.task.async_val) and str(step.peek(step.task.poll)) == "0",
@@ -68,9 +69,9 @@ def _take_facts(run: Run, step: Step, node: str) -> None:
         node = node if step.action == "setup" else ""
     for owner in run.owners(step):
         if step.action in ("setup", "gather_facts"):
-            run.nodes.gather(run.scopes, node, owner, {**_defaults(step), **step.args}, step.is_sure)
+            run.nodes.gather(node, owner, {**_defaults(step), **step.args}, step.is_sure)
         elif step.action in _RETURNED:
-            run.nodes.lose_facts(run.scopes, owner, _RETURNED[step.action])
+            run.nodes.lose_facts(owner, _RETURNED[step.action])
         elif step.action == "getent" or "fact" in step.action or not _is_familiar(step):
             run.nodes.untracked.add(owner)
 

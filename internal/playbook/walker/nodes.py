@@ -24,12 +24,12 @@ _SET_AT_RUN_TIME = re.compile(
 
 
 class Nodes:
-    def __init__(self, channel: Channel) -> None:
-        self._channel = channel
+    def __init__(self, channel: Channel, scopes: Scopes) -> None:
+        self._channel, self._scopes = channel, scopes
         self._doubts: dict[str, dict[str, str]] = defaultdict(dict)
         self._absent: dict[tuple[str, str], str] = {}
         self._connection_names = {name for names in constants.MAGIC_VARIABLE_MAPPING.values() for name in names}
-        self.scopes: Scopes | None = None  # none while the playbook loads
+        self.is_walking = False  # nodeflight answers nothing while the playbook loads
         self.hazy: set[str] = set()  # hosts that have been through something which the walk could not follow
         self.untracked: set[str] = set()  # hosts on which something may have set variables that the walk has not seen
 
@@ -38,7 +38,7 @@ class Nodes:
 
     def is_absent(self, host: str, name: str) -> bool:
         """Reports whether a variable that the walk does not have will be missing in the real run too."""
-        if self.scopes is None or not host:
+        if not self.is_walking or not host:
             return True
         if not name.startswith("ansible_") or name == "ansible_host":
             return host not in self.untracked
@@ -48,16 +48,17 @@ class Nodes:
 
     def wonder(self, host: str, fact: str) -> None:
         """Says that a fact's value was wanted. nodeflight may be able to find it out."""
-        self._channel.tell("wonder", host=host, name=fact)
+        if self.is_walking:
+            self._channel.tell("wonder", host=host, name=fact)
 
     def is_fact(self, host: str, fact: str) -> bool:
-        return self.scopes is not None and "ansible_" + fact in self.scopes.facts[host]
+        return "ansible_" + fact in self._scopes.facts[host]
 
     def doubt(self, host: str, fact: str) -> str:
         doubts = self._doubts[host]
         return doubts.get(fact, doubts.get("*", "") if fact and not self.is_fact(host, fact) else "")
 
-    def gather(self, scopes: Scopes, node: str, owner: str, args: Variables, sure: bool) -> None:
+    def gather(self, node: str, owner: str, args: Variables, sure: bool) -> None:
         """Gives owner the facts that the setup module would bring from node."""
         subset, patterns = _words(args.get("gather_subset")), _words(args.get("filter"))
         sure = sure and not holds_unknown([subset, patterns])
@@ -68,15 +69,15 @@ class Nodes:
         if hasattr(unsafe_proxy, "AnsibleUnsafe"):  # from 2.19 on, text is no template unless it is marked as one
             facts = unsafe_proxy.wrap_var(facts)
         facts["module_setup"] = True
-        scopes.set_facts(owner, facts if sure else either(scopes.facts[owner], facts))
+        self._scopes.set_facts(owner, facts if sure else either(self._scopes.facts[owner], facts))
         self._doubts[owner].update(answer["doubts"])
         self._absent.clear()
 
-    def lose_facts(self, scopes: Scopes, host: str, names: list[str]) -> None:
-        scopes.set_facts(host, dict.fromkeys(names, MAYBE))
+    def lose_facts(self, host: str, names: list[str]) -> None:
+        self._scopes.set_facts(host, dict.fromkeys(names, MAYBE))
 
-    def clear(self, scopes: Scopes, host: str) -> None:
-        scopes.clear_facts(host)
+    def clear(self, host: str) -> None:
+        self._scopes.clear_facts(host)
         self._channel.tell("clear", host=host)
         self._absent.clear()
 

@@ -51,6 +51,7 @@ def _walk_play(run: Run, play: Any) -> None:
         return
     run.evaluator.templar.available_variables = variables
     play.post_validate(getattr(run.evaluator.templar, "_engine", run.evaluator.templar))
+    play.handlers = play.compile_roles_handlers() + play.handlers
 
     run.play, run.play_ended = play, False
     for batch in PlaybookExecutor._get_serialized_batches(StandIn(None, _inventory=run.inventory), play):

@@ -18,9 +18,10 @@ from .variables import Scopes
 
 
 class Run:
-    def __init__(self, channel: Channel, nodes: Nodes, loader: Any, inventory: Any, manager: Any) -> None:
-        self.channel, self.nodes, self.loader, self.inventory = channel, nodes, loader, inventory
-        self.scopes = Scopes(manager, inventory, loader)
+    def __init__(self, channel: Channel, loader: Any, manager: Any) -> None:
+        self.channel, self.loader, self.inventory = channel, loader, manager._inventory
+        self.scopes = Scopes(manager, self.inventory, loader)
+        self.nodes = Nodes(channel, self.scopes)
         self.evaluator = Evaluator(loader)
         self.play: Any = None
         self.task: Any = None
@@ -59,7 +60,7 @@ class Run:
 
     def find_file(self, name: str, folder: str = "files") -> str | None:
         try:
-            return str(self.loader.path_dwim_relative_stack(self.task.get_search_path(), folder, name))
+            return str(self.loader.path_dwim_relative_stack(self.task.get_search_path() if self.task else [], folder, name))
         except AnsibleError:
             return None
 

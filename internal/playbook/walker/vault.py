@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -12,7 +13,7 @@ _plaintexts: set[str] = set()
 _names: set[str] = set()
 
 
-def watch() -> None:
+def watch(loader: Any, inventory: Any) -> None:
     decrypt = VaultLib.decrypt_and_get_vault_id
 
     def watched(*args: Any, **kwargs: Any) -> Any:
@@ -24,6 +25,12 @@ def watch() -> None:
         return result
 
     VaultLib.decrypt_and_get_vault_id = watched
+    # What Ansible has read before the walker was there: the inventory, and -e @FILE.
+    for path in {*loader._FILE_CACHE, *(host.vars.get("inventory_file") for host in inventory.hosts.values())}:
+        if path and os.path.isfile(path):
+            loader._get_file_contents(path)
+        elif isinstance(loader._FILE_CACHE.get(path), dict):  # a pipe, of which nobody can tell any more
+            _names.update(loader._FILE_CACHE[path])
 
 
 def add_names(names: Iterable[str]) -> None:

@@ -124,7 +124,7 @@ class Walk:
                     runner.end(task._role if order == "end_role" else None, doubt)
                 run.play_ended |= order == "end_play"
             elif order == "clear_facts" and step.is_sure:
-                run.nodes.clear(run.scopes, step.runner.name)
+                run.nodes.clear(step.runner.name)
             elif order == "refresh_inventory":
                 run.lose_groups(step, ["*"])
 

@@ -1,0 +1,40 @@
+"""What the callback asks of Ansible's own process, on any release from 2.7 on."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib
+import importlib.util
+from pathlib import Path
+from typing import Any
+
+
+def adopt_plugins(folder: str) -> None:
+    """Makes the plugins and collections those of the operator's playbook, not of the temporary one."""
+    with contextlib.suppress(AttributeError):  # before 2.8
+        importlib.import_module("ansible.plugins.loader").add_all_plugin_dirs(folder)
+    with contextlib.suppress(ImportError, AttributeError):  # before 2.10
+        importlib.import_module("ansible.utils.collection_loader").AnsibleCollectionConfig.playbook_paths = [folder]
+
+
+def join_groups(inventory: Any, name: str, sources: list[str]) -> None:
+    """Does what group_by does."""
+    hosts = [host for source in sources if source in inventory.groups for host in inventory.groups[source].get_hosts()]
+    if hosts:
+        inventory.add_group(name)
+        for host in hosts:
+            inventory.groups[name].add_host(host)
+        inventory.reconcile_inventory()
+
+
+def has_library(name: str) -> bool:
+    """Takes the name to import, or the one to install."""
+    with contextlib.suppress(ImportError, ValueError):
+        return bool(importlib.util.find_spec(name) or importlib.import_module("importlib.metadata").distribution(name))
+    return False
+
+
+def has_collection(name: str, folder: str) -> bool:
+    with contextlib.suppress(ImportError, ValueError):
+        return bool(importlib.import_module(f"ansible_collections.{name}"))
+    return Path(folder, "collections", "ansible_collections", *name.split(".")).is_dir()
