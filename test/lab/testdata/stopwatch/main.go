@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"log"
+	"math/rand/v2"
 	"os/exec"
 	"slices"
 	"strings"
@@ -19,8 +20,11 @@ func main() {
 	lines := flag.Args()
 	peaksKB := make([]int64, len(lines))
 	times := make([][]time.Duration, len(lines))
-	for range *rounds {
-		for i, line := range lines {
+	// A command runs slower after one that has emptied the CPU's caches, so none keeps its place.
+	order := rand.New(rand.NewPCG(1, 1))
+	for round := range *rounds {
+		for _, i := range order.Perm(len(lines)) {
+			line := lines[i]
 			argv, start := strings.Fields(line), time.Now()
 			command := exec.Command(argv[0], argv[1:]...)
 			// Other exit codes are verdicts.
@@ -28,13 +32,16 @@ func main() {
 				log.Fatal(line, ": ", err)
 			}
 			times[i] = append(times[i], time.Since(start))
-			peaksKB[i] = max(peaksKB[i], command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
+			// A child's peak is at least this program's own, which grows with each round.
+			if round < 5 {
+				peaksKB[i] = max(peaksKB[i], command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
+			}
 		}
 	}
 	for i, line := range lines {
 		slices.Sort(times[i])
 		median := times[i][*rounds/2]
-		fmt.Printf("%6.1fx %9s %5.1f MB  %s\n", float64(median)/float64(times[0][*rounds/2]),
+		fmt.Printf("%6.2fx %9s %5.1f MB  %s\n", float64(median)/float64(times[0][*rounds/2]),
 			median.Round(10*time.Microsecond), float64(peaksKB[i])/1024, line)
 	}
 }
