@@ -23,6 +23,8 @@ type Check struct {
 	Needed func(*Needs) bool
 	// Reads names the sections without which the result is Unknown.
 	Reads []facts.Source
+	// Commands names the programs that it looks up in Facts.Commands, beyond ip, sudo, su and doas.
+	Commands []string
 	// After names earlier checks whose failure would be the cause of this one's.
 	After []string
 

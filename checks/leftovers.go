@@ -92,9 +92,6 @@ func maybeOwnCluster(f *facts.Facts, needs *Needs) (reason string) {
 	if reason, unread := f.Gap("installed"); unread {
 		return reason
 	}
-	if f.Query.Omits("installed") {
-		return notRecorded("which cluster is installed").Message
-	}
 	if slices.ContainsFunc(f.Installed.Traces, func(t facts.Trace) bool { return t.Owner == needs.Installer }) {
 		return f.Installed.Unread
 	}

@@ -12,7 +12,7 @@ func (n *Needs) Query() facts.Query {
 	query := facts.Query{
 		Interfaces:  slices.Concat(n.Interfaces, interfacesIn(n.Facts)),
 		Addresses:   n.Addresses,
-		Commands:    n.Commands,
+		Commands:    slices.Clone(n.Commands),
 		Containers:  n.Containers,
 		Modules:     n.Modules,
 		SysctlFiles: n.SysctlFiles,
@@ -28,19 +28,18 @@ func (n *Needs) Query() facts.Query {
 	for _, options := range n.KernelOptions {
 		query.KernelOptions = append(query.KernelOptions, strings.Split(options, "|")...)
 	}
-	if apparmorParser.Level(n) != Skip {
-		query.Commands = slices.Concat(query.Commands, []string{"apparmor_parser"})
-	}
-
 	for _, check := range All {
+		if check.Level(n) == Skip {
+			continue
+		}
 		for _, source := range check.Reads {
-			if query.Omits(source) && check.Level(n) != Skip {
+			if query.Omits(source) {
 				query.Sections = append(query.Sections, source)
 			}
 		}
-	}
-	if n.Installer != "" {
-		add(&query.Sections, "installed")
+		for _, command := range check.Commands {
+			add(&query.Commands, command)
+		}
 	}
 	return query
 }

@@ -35,8 +35,9 @@ var apparmorParser = Check{
 	Signs: []Sign{
 		{Error: `apparmor_parser\W+ executable file not found`, Cause: "AppArmor is on, and its parser is not installed"},
 	},
-	Plain: Skip,
-	Reads: []facts.Source{"apparmor", "commands", "sandbox"},
+	Plain:    Skip,
+	Reads:    []facts.Source{"apparmor", "commands", "sandbox"},
+	Commands: []string{"apparmor_parser"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		switch parser, recorded := f.Command("apparmor_parser"); {
 		case !f.AppArmor.Enabled:

@@ -5,6 +5,18 @@ import (
 	"slices"
 )
 
+// Source is the JSON key of one section of Facts. A section is read, or fails, as a whole.
+type Source string
+
+// Sources returns the name of every section.
+func Sources() []Source {
+	names := make([]Source, len(sources))
+	for i, s := range sources {
+		names[i] = s.name
+	}
+	return names
+}
+
 // A source reads one section of Facts.
 type source struct {
 	name       Source
