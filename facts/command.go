@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"errors"
 	"os"
 	"path"
 	"slices"
@@ -35,6 +36,15 @@ func (n *node) which(name string) Command {
 	return n.whichIn(slices.Concat(systemPath, n.loginPath()), name)
 }
 
+// hasCommand marks the section unreadable if it cannot tell.
+func (n *node) hasCommand(name string) bool {
+	command := n.which(name)
+	if command.Unread != "" {
+		n.found(errors.New(command.Unread))
+	}
+	return command.Path != ""
+}
+
 // loginPath returns the folders that a login has beyond systemPath. Flatcar's /usr is read-only, so it adds /opt/bin.
 func (n *node) loginPath() []string {
 	var folders []string
@@ -60,7 +70,8 @@ func (n *node) whichIn(folders []string, name string) Command {
 		if err == nil && e.isProgram() {
 			return Command{Name: name, Path: candidate}
 		}
-		if isRemote(err) {
+		// A folder that is closed to the caller is closed to its tasks too.
+		if err != nil && !isBrokenLink(err) && !isDenied(err) {
 			command.Unread = clip(err.Error())
 		}
 	}

@@ -7,7 +7,7 @@ func readFirewalls(n *node) (active []string, err error) {
 		active = append(active, "firewalld")
 	}
 	// ufw's service is active either way, and its config outlives its package.
-	if strings.EqualFold(parseAssignments(n.text("/etc/ufw/ufw.conf"))["ENABLED"], "yes") && n.which("ufw").Path != "" {
+	if strings.EqualFold(parseAssignments(n.text("/etc/ufw/ufw.conf"))["ENABLED"], "yes") && n.hasCommand("ufw") {
 		active = append(active, "ufw")
 	}
 	return active, nil

@@ -30,7 +30,7 @@ func readModprobeRules(n *node) *modprobeRules {
 		blacklisted: map[string]string{},
 		refused:     map[string]string{},
 		locked:      n.hint("/proc/sys/kernel/modules_disabled") == "1",
-		noModprobe:  n.which("modprobe").Path == "",
+		noModprobe:  !n.hasCommand("modprobe"),
 	}
 	var seen []string
 	for _, folder := range modprobeFolders {

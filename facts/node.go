@@ -99,9 +99,12 @@ func (n *node) text(name string) string {
 	return strings.TrimSpace(content)
 }
 
-// hint is text for a file that only helps to guess: it ignores every error.
+// hint is text for a file that is often closed or odd. It minds only this process's own shortage.
 func (n *node) hint(name string) string {
-	content, _ := n.read(name)
+	content, err := n.read(name)
+	if errors.Is(err, unix.EMFILE) || errors.Is(err, unix.ENFILE) || errors.Is(err, unix.ENOMEM) {
+		n.found(err)
+	}
 	return strings.TrimSpace(content)
 }
 

@@ -1,9 +1,12 @@
 package facts
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
+
+	"golang.org/x/sys/unix"
 )
 
 // Sysctl is the kernel settings that a cluster depends on.
@@ -77,12 +80,17 @@ func readStaleSysctls(n *node) (stale []SysctlLine, err error) {
 		content, err := n.read(file)
 		n.found(err)
 		for _, line := range parseSysctlFile(content) {
-			if _, err := n.stat(procSys + sysctlPath(line.Key)); absent(err) && len(stale) < maxStaleSysctls {
+			if len(stale) < maxStaleSysctls && lacksSysctl(n, line.Key) {
 				stale = append(stale, SysctlLine{File: clip(e.path), Line: line.Line, Key: clip(line.Key)})
 			}
 		}
 	}
 	return stale, nil
+}
+
+func lacksSysctl(n *node, key string) bool {
+	_, err := n.stat(procSys + sysctlPath(key))
+	return errors.Is(err, unix.ENAMETOOLONG) || !n.found(err) && absent(err)
 }
 
 // parseSysctlFile returns the keys that sysctl -p insists on. A pattern may match nothing.
