@@ -66,18 +66,6 @@ func (t *mountTable) top(parent *mount, path string) *mount {
 	return parent
 }
 
-// isRemote reports whether a call into m waits for a server. Entering autofs would also mount something.
-func (m *mount) isRemote() bool {
-	switch m.FSType {
-	case "fuse.lxcfs":
-		return false
-	case "fuse", "fuseblk", "autofs", "nfs", "nfs4", "cifs", "smb3", "smbfs", "9p", "virtiofs", "vboxsf", "prl_fs",
-		"ceph", "afs", "coda", "lustre", "gpfs", "beegfs", "gfs2", "ocfs2", "pvfs2", "ncpfs", "panfs", "wekafs":
-		return true
-	}
-	return strings.HasPrefix(m.FSType, "fuse.") || strings.HasPrefix(m.FSType, "fuseblk.")
-}
-
 // has reports whether the mount or its file system has an option such as "ro".
 func (m *mount) has(option string) bool {
 	return m != nil && slices.Contains(strings.Split(m.Options+","+m.VFSOptions, ","), option)

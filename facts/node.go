@@ -43,11 +43,6 @@ func isDenied(err error) bool { return errors.Is(err, fs.ErrPermission) }
 // isBrokenLink is for a name that is known to be there.
 func isBrokenLink(err error) bool { return absent(err) || errors.Is(err, unix.ELOOP) }
 
-func isRemote(err error) bool {
-	_, remote := errors.AsType[remoteError](err)
-	return remote
-}
-
 // found reports whether err is nil, and records any error but an absent file as the section's fault.
 func (n *node) found(err error) bool {
 	if err != nil && !absent(err) && n.fault == nil {

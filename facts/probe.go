@@ -36,6 +36,12 @@ func readProbes(n *node) ([]Probe, error) {
 	if !n.query.Probe {
 		return nil, nil
 	}
+	// Go's resolver opens these by itself.
+	for _, file := range []string{resolvConf, "/etc/hosts", "/etc/nsswitch.conf"} {
+		if _, err := n.stat(file); isRemote(err) {
+			return nil, err
+		}
+	}
 	ctx, cancel := context.WithTimeout(n.ctx, probeDeadline)
 	defer cancel()
 

@@ -1,7 +1,6 @@
 package facts
 
 import (
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -34,13 +33,6 @@ type entry struct {
 func (e *entry) is(kind uint32) bool { return e.stat.Mode&unix.S_IFMT == kind }
 
 func (e *entry) isProgram() bool { return e.is(unix.S_IFREG) && e.stat.Mode&0o111 != 0 }
-
-// remoteError stands for a file that was left alone.
-type remoteError struct{ mount *mount }
-
-func (e remoteError) Error() string {
-	return fmt.Sprintf("%s is a mount of type %s, which could hang: it is entered only with --probe, and only if it answers", e.mount.Mountpoint, e.mount.FSType)
-}
 
 func newTree(root string) *tree {
 	return &tree{
@@ -96,30 +88,31 @@ func (t *tree) enter(parent *mount, name string) *entry {
 		return e
 	}
 
-	e = &entry{path: name, mount: t.mounts().top(parent, name)}
-	// A remote root holds this program too, so there is no avoiding it.
-	if e.mount != parent && name != "/" && e.mount.isRemote() && !t.entersRemote {
-		e.err = remoteError{e.mount}
-	} else if e.err = unix.Lstat(t.root+name, &e.stat); e.err == nil && e.is(unix.S_IFLNK) {
-		e.link, e.err = os.Readlink(t.root + name)
-	}
+	e = t.look(parent, name)
 	t.mu.Lock()
 	t.entries[name] = e
 	t.mu.Unlock()
 	return e
 }
 
-// Reachable returns an error if opening name would enter a remote mount.
-func Reachable(name string) error {
-	// A path that crosses no mount is safe, and asking so spares reading the mount table.
-	fd, err := unix.Openat2(unix.AT_FDCWD, name, &unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_XDEV})
-	if err == nil {
-		return unix.Close(fd)
+// noEntry serves every absent name, as most are.
+var noEntry = entry{err: unix.ENOENT}
+
+func (t *tree) look(parent *mount, name string) *entry {
+	table := t.mounts()
+	e := entry{path: name, mount: table.top(parent, name)}
+	switch {
+	case name == "/" || t.entersRemote: // a remote root holds this program too, so there is no avoiding it
+	case e.mount != parent && e.mount.isRemote():
+		return &entry{err: remoteError{e.mount}}
+	case table.err != nil && t.root == "" && isUnlistedMount(name):
+		return &entry{err: remoteError{&mount{Mountpoint: name, FSType: Unknown}}}
 	}
-	if !absent(err) {
-		if _, err = newTree("").find(name, true); isRemote(err) {
-			return err
-		}
+	if e.err = unix.Lstat(t.root+name, &e.stat); e.err == noEntry.err { //nolint:errorlint // a bare errno
+		return &noEntry
 	}
-	return nil
+	if e.err == nil && e.is(unix.S_IFLNK) {
+		e.link, e.err = os.Readlink(t.root + name)
+	}
+	return new(e)
 }
