@@ -62,10 +62,12 @@ func TestPodResolverLooksBehindTheStub(t *testing.T) {
 
 func TestDisablesCRI(t *testing.T) {
 	for config, want := range map[string]bool{
-		`disabled_plugins = ["cri"]`:                                  true,
-		"version = 2\ndisabled_plugins=['io.containerd.grpc.v1.cri']": true,
-		`#disabled_plugins = ["cri"]`:                                 false,
-		`disabled_plugins = [] # was "cri"`:                           false,
+		`disabled_plugins = ["cri"]`:                                     true,
+		"version = 2\ndisabled_plugins=['io.containerd.grpc.v1.cri']":    true,
+		"disabled_plugins = [\n  'zfs', # old\n  'cri',\n]":              true,
+		"disabled_plugins = [\n]\n[plugins.'io.containerd.grpc.v1.cri']": false,
+		`#disabled_plugins = ["cri"]`:                                    false,
+		`disabled_plugins = [] # was "cri"`:                              false,
 	} {
 		if disablesCRI(config) != want {
 			t.Errorf("%s: want %t", config, want)

@@ -21,13 +21,19 @@ func readRuntime(n *node) (r Runtime, err error) {
 	return r, nil
 }
 
+// disablesCRI reads the list disabled_plugins, which may span lines.
 func disablesCRI(config string) bool {
-	for line := range strings.Lines(config) {
+	inList := false
+	for line := range strings.Lines(strings.ReplaceAll(config, "'", `"`)) {
 		line, _, _ = strings.Cut(line, "#")
-		if key, plugins, _ := strings.Cut(line, "="); strings.TrimSpace(key) == "disabled_plugins" {
-			plugins = strings.ReplaceAll(plugins, "'", `"`)
-			return strings.Contains(plugins, `"cri"`) || strings.Contains(plugins, `"io.containerd.grpc.v1.cri"`)
+		key, _, _ := strings.Cut(line, "=")
+		if inList = inList || strings.TrimSpace(key) == "disabled_plugins"; !inList {
+			continue
 		}
+		if strings.Contains(line, `"cri"`) || strings.Contains(line, `"io.containerd.grpc.v1.cri"`) {
+			return true
+		}
+		inList = !strings.Contains(line, "]")
 	}
 	return false
 }

@@ -45,6 +45,10 @@ func TestSandbox(t *testing.T) {
 			Setup: "printf 'CONFIG_NET_NS=y\n# CONFIG_CGROUP_BPF is not set\n' >/boot/config-$(uname -r)",
 			Args:  kubeadm, Check: "kernel_config", Status: "fail", Says: "CONFIG_CGROUP_BPF",
 		},
+		"a list over several lines": {
+			Setup: `mkdir -p /{run,etc}/containerd; touch /run/containerd/containerd.sock; printf 'disabled_plugins = [\n  "cri",\n]\n' >/etc/containerd/config.toml`,
+			Args:  kubeadm, Check: "container_runtime", Status: "warn", Fix: true,
+		},
 		"Docker's containerd": {
 			Setup: `mkdir -p /{run,etc}/containerd; touch /run/containerd/containerd.sock; echo 'disabled_plugins = ["cri"]' >/etc/containerd/config.toml`,
 			Args:  kubeadm, Check: "container_runtime", Status: "warn", Fix: true,
