@@ -80,7 +80,7 @@ func TestNetCIDROverlap(t *testing.T) {
 		"old bridge":       {change: bridge, require: need, want: Fail, fix: "ip address del 10.42.0.1/24 dev cni0"},
 		"own cluster":      {change: together(bridge, route, liveCluster("k3s")), require: need + " installer=k3s", want: Pass},
 		"own, on the LAN":  {change: together(lan, liveCluster("k3s")), require: need + " installer=k3s", want: Warn},
-		"sampled":          {change: func(f *facts.Facts) { f.Overlaps.Sampled = true }, require: need, want: Pass, says: "sampled"},
+		"sampled":          {change: func(f *facts.Facts) { f.Overlaps.Sampled = true }, require: need, want: Note, says: "sampled"},
 		"asked of another": {change: func(f *facts.Facts) { f.Query.CIDRs = nil }, require: need, want: Unknown},
 	})
 }

@@ -13,7 +13,7 @@ var netCIDROverlap = Check{
 	Summary: "the pod and service networks overlap no real one",
 	Doc: `Compares each required cidr with the node's addresses and routes. A wider route, such as 10.0.0.0/8 via a gateway, is a note:
 it matters only if something real lives in that part of it. The playbook's own live cluster is no failure.
-A node with more than 400 routes is asked for the route to 256 even steps of each network, and a smaller route between them is missed.`,
+Where over 1,000 routes sort before a network, only 256 even steps of it are looked up; finding nothing there is a note and no pass.`,
 	Breaks: `the node loses the real network, or pods lose each other, as soon as the cluster starts`,
 	Remedy: "Choose other pod and service networks in the inventory, or delete what an earlier cluster left.",
 	Plain:  Skip,
@@ -47,10 +47,18 @@ A node with more than 400 routes is asked for the route to 256 even steps of eac
 		case live:
 			return found.or(Passed("only this same cluster uses %s", joinCIDRs(needs.CIDRs)))
 		case f.Overlaps.Sampled:
-			return found.or(Passed("no address lies in %s, nor any route that was sampled", joinCIDRs(needs.CIDRs)))
+			return found.or(onlySampled(needs.CIDRs))
 		}
 		return found.or(Passed("no address or route lies in %s", joinCIDRs(needs.CIDRs)))
 	},
+}
+
+func onlySampled(cidrs []netip.Prefix) Result {
+	r := Noted("the routes are too many to list, so %s was only sampled: a small route there could be missed", joinCIDRs(cidrs))
+	for _, cidr := range cidrs {
+		r = r.WithFix("ip route show table all root %s  # should print nothing", cidr.String())
+	}
+	return r
 }
 
 func joinCIDRs(cidrs []netip.Prefix) string {

@@ -29,7 +29,7 @@ type Overlap struct {
 func (o Overlap) Wider() bool { return o.Route && o.Prefix.Bits() < o.CIDR.Bits() }
 
 const (
-	maxListedRoutes = 400
+	maxListedRoutes = 1000
 	maxOverlaps     = 4 // for each network, of addresses, wider routes and other routes each
 )
 
@@ -47,9 +47,9 @@ func readOverlaps(n *node) (Overlaps, error) {
 		if len(search.cidrs) == 0 {
 			continue
 		}
-		complete, err := search.list(family)
+		complete, passed, err := search.list(family)
 		if err == nil && !complete {
-			search.Sampled, err = true, search.sample(family)
+			search.Sampled, err = search.Sampled || !passed, search.sample(family)
 		}
 		if err != nil {
 			return search.Overlaps, fmt.Errorf("listing addresses and routes: %w", err)
@@ -65,10 +65,11 @@ func familyNumber(address netip.Addr) byte {
 	return unix.AF_INET6
 }
 
-// list reads all addresses, and the routes unless they are too many.
-func (s *overlapSearch) list(family byte) (complete bool, err error) {
+// list reads all addresses, and the routes unless they are too many. It may have passed the networks
+// even then: the kernel lists IPv4 routes in ascending order, and the main table after the others.
+func (s *overlapSearch) list(family byte) (complete, passed bool, err error) {
 	if s.kernel, err = openRawNetlink(unix.NETLINK_ROUTE); err != nil {
-		return false, err
+		return false, false, err
 	}
 	defer s.kernel.Close()
 	request := [unix.SizeofRtMsg]byte{family}
@@ -77,15 +78,23 @@ func (s *overlapSearch) list(family byte) (complete bool, err error) {
 		return true
 	})
 	if err != nil {
-		return false, err
+		return false, false, err
 	}
 	listed := 0
-	err = s.kernel.dump(unix.RTM_GETROUTE, request[:], func(route []byte) bool {
-		s.add(parseRoute(route))
+	err = s.kernel.dump(unix.RTM_GETROUTE, request[:], func(message []byte) bool {
+		route, link := parseRoute(message)
+		s.add(route, link)
+		passed = passed || s.isBeyond(route)
 		listed++
 		return listed <= maxListedRoutes
 	})
-	return listed <= maxListedRoutes, err
+	return listed <= maxListedRoutes, passed, err
+}
+
+func (s *overlapSearch) isBeyond(route Overlap) bool {
+	start := route.Prefix.Addr()
+	return route.Table == unix.RT_TABLE_MAIN && start.Is4() &&
+		!slices.ContainsFunc(s.cidrs, func(cidr netip.Prefix) bool { return start.Less(cidr.Addr()) || cidr.Contains(start) })
 }
 
 func (s *overlapSearch) add(o Overlap, link uint32) {

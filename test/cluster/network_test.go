@@ -30,19 +30,23 @@ func TestOverlaps(t *testing.T) {
 	t.Parallel()
 	const id = "net_cidr_overlap"
 	const bridge = "ip link add cni0 up type bridge; "
-	const crowd = "for i in {0..255}; do printf 'route add %s.'$i'.0.0/16 via 192.0.2.1\n' 7 8 9; done | ip -batch -; "
+	const fill = "for i in {0..255}; do printf 'route add %s.'$i'.0.0/16 via 192.0.2.1\n' "
+	const crowd, laterCrowd = fill + "{5..9}; done | ip -batch -; ", fill + "{11..15}; done | ip -batch -; "
 	lab.RunCases(t, map[string]lab.Case{
-		"LAN":            {Setup: "ip addr add 10.42.7.5/24 dev eth0", Args: k3s, Check: id, Status: "fail", Says: "address 10.42.7.5/24 on eth0"},
-		"wider LAN":      {Setup: "ip addr add 10.0.0.5/8 dev eth0", Args: kubespray, Check: id, Status: "fail"},
-		"next door":      {Setup: "ip addr add 10.41.255.5/24 dev eth0; ip route add 10.44.0.0/16 via 192.0.2.1", Args: k3s, Check: id, Status: "pass"},
-		"VPN's table":    {Setup: "ip route add 10.43.9.9 via 192.0.2.1 table 520", Args: k3s, Check: id, Status: "fail", Says: "10.43.9.9/32"},
-		"wider route":    {Setup: "ip route add 10.0.0.0/8 via 192.0.2.1", Args: k3s, Check: id, Status: "note"},
-		"halves":         {Setup: "ip route add 0.0.0.0/1 via 192.0.2.1", Args: k3s, Check: id, Status: "pass"},
-		"old bridge":     {Setup: bridge + "ip addr add 10.42.0.1/24 dev cni0", Args: k3s, Check: id, Status: "fail", Fix: true},
-		"old route":      {Setup: bridge + "ip route add 10.42.3.0/24 dev cni0", Args: k3s, Check: id, Status: "fail", Fix: true},
-		"IPv6":           {Setup: "ip -6 route add 2001:db8:42:1::/64 dev eth0", Args: "--require cidr=2001:db8:42::/56", Check: id, Status: "fail"},
-		"crowd":          {Setup: crowd, Args: k3s, Check: id, Status: "pass", Says: "sampled"},
-		"behind a crowd": {Setup: crowd + "ip route add 10.43.201.0/24 via 192.0.2.1", Args: k3s, Check: id, Status: "fail", Says: "10.43.201.0/24"},
+		"LAN":               {Setup: "ip addr add 10.42.7.5/24 dev eth0", Args: k3s, Check: id, Status: "fail", Says: "address 10.42.7.5/24 on eth0"},
+		"wider LAN":         {Setup: "ip addr add 10.0.0.5/8 dev eth0", Args: kubespray, Check: id, Status: "fail"},
+		"next door":         {Setup: "ip addr add 10.41.255.5/24 dev eth0; ip route add 10.44.0.0/16 via 192.0.2.1", Args: k3s, Check: id, Status: "pass"},
+		"VPN's table":       {Setup: "ip route add 10.43.9.9 via 192.0.2.1 table 520", Args: k3s, Check: id, Status: "fail", Says: "10.43.9.9/32"},
+		"wider route":       {Setup: "ip route add 10.0.0.0/8 via 192.0.2.1", Args: k3s, Check: id, Status: "note"},
+		"halves":            {Setup: "ip route add 0.0.0.0/1 via 192.0.2.1", Args: k3s, Check: id, Status: "pass"},
+		"old bridge":        {Setup: bridge + "ip addr add 10.42.0.1/24 dev cni0", Args: k3s, Check: id, Status: "fail", Fix: true},
+		"old route":         {Setup: bridge + "ip route add 10.42.3.0/24 dev cni0", Args: k3s, Check: id, Status: "fail", Fix: true},
+		"IPv6":              {Setup: "ip -6 route add 2001:db8:42:1::/64 dev eth0", Args: "--require cidr=2001:db8:42::/56", Check: id, Status: "fail"},
+		"crowd":             {Setup: crowd, Args: k3s, Check: id, Status: "note", Says: "sampled"},
+		"later crowd":       {Setup: laterCrowd, Args: k3s, Check: id, Status: "pass"},
+		"before a crowd":    {Setup: laterCrowd + "ip route add 10.43.255.254 via 192.0.2.1", Args: k3s, Check: id, Status: "fail", Says: "10.43.255.254/32"},
+		"crowd and a table": {Setup: laterCrowd + "ip route add 10.43.9.9 via 192.0.2.1 table 520", Args: k3s, Check: id, Status: "fail"},
+		"behind a crowd":    {Setup: crowd + "ip route add 10.43.201.0/24 via 192.0.2.1", Args: k3s, Check: id, Status: "fail", Says: "10.43.201.0/24"},
 	})
 }
 
