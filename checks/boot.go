@@ -11,6 +11,10 @@ func isBooting(f *facts.Facts) bool {
 	return f.Systemd.State == "initializing" || f.Systemd.State == "starting"
 }
 
+func hasBooted(f *facts.Facts) bool {
+	return f.Systemd.State == "running" || f.Systemd.State == "degraded"
+}
+
 var bootCloudInit = Check{
 	ID:      "boot_cloud_init",
 	Summary: "cloud-init has finished, without errors",
@@ -23,7 +27,6 @@ package lock or reboot. An error in it is a warning: the node may lack what its 
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		const wait = "cloud-init status --wait"
 		c := f.CloudInit
-		hasBooted := f.Systemd.State == "running" || f.Systemd.State == "degraded"
 		// A stage that is killed leaves its status file saying that it runs.
 		died := slices.ContainsFunc(f.Systemd.FailedUnits, func(unit string) bool { return strings.HasPrefix(unit, "cloud-") })
 		switch {
@@ -33,7 +36,7 @@ package lock or reboot. An error in it is a warning: the node may lack what its 
 			return Found("cloud-init has yet to start").WithFix(wait).transient()
 		case c.State == "running" && c.Stage != "" && !died:
 			return Found("cloud-init is still in its %s stage", c.Stage).WithFix(wait).transient()
-		case c.State == "running" && !hasBooted:
+		case c.State == "running" && !hasBooted(f):
 			return Found("cloud-init is between two stages").WithFix(wait).transient()
 		case len(c.FailedStages) > 0:
 			return cloudInitFailed(Warned("cloud-init ended with errors in %s", strings.Join(c.FailedStages, ", ")))
@@ -95,7 +98,7 @@ var bootUnits = Check{
 		case s.State == facts.Unknown:
 			return Unread("%s", s.Unread)
 		case isBooting(f):
-			return Found("systemd is still starting").WithFix("systemctl is-system-running --wait  # systemctl list-jobs shows what it waits for").transient()
+			return Found("systemd is still starting").WithFix("nodeflight --wait 10m  # systemctl list-jobs shows what it waits for").transient()
 		case s.State == "stopping":
 			return Found("the node is shutting down").WithFix("# wait for it to come back").transient()
 		case s.State == "maintenance":

@@ -26,6 +26,8 @@ var cgroupVersion = Check{
 			return Skipped("no cgroups are mounted, as cgroup_controllers says")
 		case f.Cgroups.Version == 0:
 			return noCgroups(f)
+		case isEL7(f.OS):
+			return Found("the node uses cgroup v1").WithFix("# this release's systemd has no cgroup v2: move to a newer one, or set failCgroupV1: false")
 		case f.OS.Family == facts.Alpine && f.Virtualization.Kind != facts.Container:
 			return Found("the node uses cgroup v1").WithFix(`echo 'rc_cgroup_mode="unified"' >>/etc/rc.conf && reboot`)
 		}

@@ -13,6 +13,7 @@ func TestCgroupVersion(t *testing.T) {
 		"v2":        {want: Pass},
 		"Debian":    {change: v1, want: Fail, says: "cgroup v1", fix: "update-grub"},
 		"AlmaLinux": {change: together(v1, almaLinux), want: Fail, fix: "grubby --update-kernel ALL --args 'systemd.unified_cgroup_hierarchy=1'"},
+		"CentOS 7":  {change: together(v1, almaLinux, func(f *facts.Facts) { f.OS.Version = "7" }), want: Fail, fix: "failCgroupV1"},
 		"SUSE":      {change: together(v1, runningOn("sles", facts.SUSE)), want: Fail, fix: "grub2-mkconfig"},
 		"Arch":      {change: together(v1, runningOn("arch", facts.Arch)), want: Fail, fix: "grub-mkconfig"},
 		"Alpine":    {change: together(v1, runningOn("alpine", facts.Alpine)), want: Fail, fix: "rc_cgroup_mode"},

@@ -1,8 +1,6 @@
 package checks
 
 import (
-	"path"
-
 	"nodeflight/facts"
 )
 
@@ -47,40 +45,4 @@ var commandMissing = Check{
 		}
 		return found.or(clean)
 	},
-}
-
-// installCommand knows the programs that playbooks often need and whose package has another name.
-func installCommand(f *facts.Facts, program string) Shell {
-	switch name := path.Base(program); name {
-	case "ip", "ss", "tc":
-		return install(f, "iproute2", packageNames{facts.RedHat: "iproute"})
-	case "conntrack":
-		return install(f, "conntrack-tools", packageNames{facts.Debian: name})
-	case "modprobe", "lsmod":
-		return install(f, "kmod", nil)
-	case "sysctl", "ps", "pgrep":
-		return install(f, "procps", packageNames{facts.RedHat: "procps-ng", facts.Arch: "procps-ng"})
-	case "pip", "pip3":
-		return install(f, "python3-pip", packageNames{facts.Alpine: "py3-pip", facts.Arch: "python-pip"})
-	case "su", "nsenter", "losetup", "findmnt":
-		return install(f, "util-linux", nil)
-	case "doas":
-		return install(f, "opendoas", packageNames{facts.Debian: name, facts.Alpine: name})
-	case "setfacl", "getfacl":
-		return install(f, "acl", nil)
-	case "gpg":
-		return install(f, "gnupg", packageNames{facts.RedHat: "gnupg2", facts.SUSE: "gpg2"})
-	case "xz":
-		return install(f, name, packageNames{facts.Debian: "xz-utils"})
-	case "nft":
-		return install(f, "nftables", nil)
-	case "ping":
-		return install(f, "iputils", packageNames{facts.Debian: "iputils-ping"})
-	case "iscsiadm":
-		return install(f, "open-iscsi", packageNames{facts.RedHat: "iscsi-initiator-utils"})
-	case "mount.nfs":
-		return install(f, "nfs-utils", packageNames{facts.Debian: "nfs-common", facts.SUSE: "nfs-client"})
-	default:
-		return install(f, name, packageNames{facts.Alpine: "cmd:" + name})
-	}
 }

@@ -48,9 +48,10 @@ var dnsResolvConf = Check{
 var dnsNameserver = Check{
 	ID:      "dns_nameserver",
 	Summary: "/etc/resolv.conf names a server",
-	Doc:     `Lines are read as the C library reads them: an indented line, or one that ends in a carriage return, names no server.`,
-	Breaks:  `ansible_dns.nameservers: "'dict object' has no attribute 'nameservers'"; every download by name`,
-	Remedy:  "Add a nameserver line, in the network configuration that writes the file.",
+	Doc: `Lines are read as the C library reads them: an indented line, or one that ends in a carriage return, names no server.
+It also warns where the only server is a systemd-resolved that has been stopped.`,
+	Breaks: `ansible_dns.nameservers: "'dict object' has no attribute 'nameservers'"; every download by name`,
+	Remedy: "Add a nameserver line, in the network configuration that writes the file.",
 	Signs: []Sign{
 		{Error: noKey + `nameservers'`, NeedsFacts: true, Cause: "/etc/resolv.conf names no server, so ansible_dns has none"},
 		{Error: `nameserver should not be empty`, Cause: "/etc/resolv.conf names no server"},
@@ -60,6 +61,11 @@ var dnsNameserver = Check{
 	Reads:  []facts.Source{"resolver"},
 	After:  []string{"dns_resolv_conf"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
+		if f.Resolver.StubStopped && hasBooted(f) {
+			return Warned("/etc/resolv.conf names only systemd-resolved, which is not running").
+				Breaking(`every download: "Temporary failure in name resolution"`).
+				WithFix("systemctl enable --now systemd-resolved  # or replace the file with one that names your resolver")
+		}
 		if servers := f.Resolver.Nameservers; len(servers) > 0 {
 			return Passed("%s", Abridge(servers, ", "))
 		}

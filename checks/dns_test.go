@@ -20,11 +20,14 @@ func TestDNSResolvConf(t *testing.T) {
 }
 
 func TestDNSNameserver(t *testing.T) {
+	stopped := func(f *facts.Facts) { f.Resolver.StubStopped = true }
 	play(t, &dnsNameserver, map[string]scene{
-		"named":     {want: Pass, says: "192.0.2.1"},
-		"none":      {change: noServers, want: Warn},
-		"needed":    {change: noServers, require: "fact=ansible_dns.nameservers[0]", want: Fail},
-		"one cause": {change: noResolvConf, want: Skip},
+		"named":             {want: Pass, says: "192.0.2.1"},
+		"none":              {change: noServers, want: Warn},
+		"needed":            {change: noServers, require: "fact=ansible_dns.nameservers[0]", want: Fail},
+		"stopped stub":      {change: stopped, require: "fact=dns.nameservers", want: Warn, fix: "enable --now systemd-resolved"},
+		"stub yet to start": {change: together(stopped, func(f *facts.Facts) { f.Systemd.State = "starting" }), want: Pass},
+		"one cause":         {change: noResolvConf, want: Skip},
 	})
 }
 

@@ -27,6 +27,10 @@ Installers replace systemd-resolved's stub with its real servers, but know nothi
 	Reads:  []facts.Source{"pod_resolver"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		resolver := f.PodResolver
+		if len(resolver.Nameservers) == 0 && resolver.File == facts.ResolvedUpstream {
+			return Warned("systemd-resolved knows no server to hand to CoreDNS").
+				Breaking(`CoreDNS: "plugin/forward: no nameservers found"`).WithFix("%s", editResolver(f, ""))
+		}
 		if len(resolver.Nameservers) == 0 {
 			return Skipped("%s names no server", resolver.File)
 		}

@@ -23,6 +23,7 @@ func TestDNSLoop(t *testing.T) {
 		"dnsmasq":        {change: podServers("192.0.2.1 127.0.0.1"), want: Fail, says: "names 127.0.0.1", fix: ">/etc/resolv.conf"},
 		"behind a stub":  {change: together(podServers("::1"), upstream), want: Fail, fix: "resolved.conf"},
 		"past the third": {change: podServers("192.0.2.1 192.0.2.2 192.0.2.3 127.0.0.1"), want: Pass},
+		"none upstream":  {change: together(podServers(""), upstream), want: Warn, fix: "resolved.conf"},
 		"no server":      {change: podServers(""), want: Skip},
 	})
 }

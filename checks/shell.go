@@ -7,8 +7,6 @@ import (
 	"unicode/utf8"
 
 	"al.essio.dev/pkg/shellescape"
-
-	"nodeflight/facts"
 )
 
 // Shell is text that is safe to paste into a shell as it stands.
@@ -53,35 +51,4 @@ func quote(word string) string {
 		}
 	}
 	return "$'" + escaped.String() + "'"
-}
-
-// packageNames gives a package's name where a family calls it something else.
-type packageNames map[facts.Family]string
-
-// install returns the command that installs a package on this node.
-func install(f *facts.Facts, name string, elsewhere packageNames) Shell {
-	if other, ok := elsewhere[f.OS.Family]; ok {
-		name = other
-	}
-	switch f.OS.Family {
-	case facts.Debian:
-		return Shellf("apt-get update && apt-get install -y %s", name)
-	case facts.RedHat:
-		if f.OS.Variant == "coreos" {
-			return Shellf("rpm-ostree install --apply-live %s", name)
-		}
-		if f.OS.ID != "fedora" && Version(f.OS.Version).Before("8") {
-			return Shellf("yum install -y %s", name)
-		}
-		return Shellf("dnf install -y %s", name)
-	case facts.SUSE:
-		return Shellf("zypper --non-interactive install %s", name)
-	case facts.Alpine:
-		return Shellf("apk add %s", name)
-	case facts.Arch:
-		return Shellf("pacman -S --noconfirm %s", name)
-	case facts.Flatcar:
-		return Shellf("# Flatcar has no package manager: add %s as a system extension, or to /opt/bin", name)
-	}
-	return Shellf("# install %s with this system's package manager", name)
 }

@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"fmt"
 	"net"
 	"os"
 	"slices"
@@ -54,10 +55,27 @@ func TestFirewalls(t *testing.T) {
 }
 
 func TestPodResolverLooksBehindTheStub(t *testing.T) {
-	tree := files{"etc/resolv.conf": "nameserver 127.0.0.53\n", ResolvedUpstream: "nameserver 192.0.2.1\n"}
+	tree := files{"etc/resolv.conf": "nameserver 127.0.0.53\n", ResolvedUpstream: "nameserver 192.0.2.1\nsearch .\n"}
 	same(t, readFrom(t, readPodResolver, tree, Query{}), PodResolver{File: ResolvedUpstream, Nameservers: []string{"192.0.2.1"}})
 	tree["etc/resolv.conf"] = "nameserver 127.0.0.1\n"
 	same(t, readFrom(t, readPodResolver, tree, Query{}), PodResolver{File: resolvConf, Nameservers: []string{"127.0.0.1"}})
+}
+
+func TestAStoppedStub(t *testing.T) {
+	const socketAt = " 0: 00000000:%s 00000000:0000 07 00000000:00000000 00:00000000 00000000 0 0 77 2\n"
+	for name, c := range map[string]struct {
+		tree    files
+		stopped bool
+	}{
+		"stopped": {files{"proc/net/udp": fmt.Sprintf(socketAt, "0044")}, true},
+		"active":  {files{"run/systemd/units/invocation:systemd-resolved.service": "-> 1"}, false},
+		"dnsmasq": {files{"proc/net/udp": fmt.Sprintf(socketAt, "0035")}, false},
+	} {
+		c.tree["etc/resolv.conf"] = "nameserver 127.0.0.53\n"
+		if got := readFrom(t, readResolver, c.tree, Query{}).StubStopped; got != c.stopped {
+			t.Errorf("%s: got %t", name, got)
+		}
+	}
 }
 
 func TestDisablesCRI(t *testing.T) {

@@ -25,7 +25,7 @@ func readHosts(n *node) (Hosts, error) {
 	}
 	hosts.Services = slices.DeleteFunc(hosts.Services, func(service string) bool {
 		builtIn := service == "files" || service == "dns"
-		return !builtIn && (!hasLibrary(n, "libnss_"+service+".so.2") || service == "resolve" && !n.exists("/run/systemd/resolve"))
+		return !builtIn && (!hasLibrary(n, "libnss_"+service+".so.2") || service == "resolve" && !n.serviceActive("systemd-resolved"))
 	})
 
 	name := n.hostname()

@@ -16,8 +16,10 @@ const ResolvedUpstream = "/run/systemd/resolve/resolv.conf"
 func readPodResolver(n *node) (PodResolver, error) {
 	file := resolvConf
 	resolver, err := readResolver(n)
-	if slices.Contains(resolver.Nameservers, "127.0.0.53") && n.exists(ResolvedUpstream) {
+	if slices.Contains(resolver.Nameservers, resolvedStub) && n.exists(ResolvedUpstream) {
 		file, resolver = ResolvedUpstream, parseResolvConf(n.text(ResolvedUpstream))
 	}
-	return PodResolver{File: file, Nameservers: resolver.Nameservers, Search: resolver.Search}, err
+	// A dot is systemd-resolved's word for no domain, and kubelet drops it.
+	search := slices.DeleteFunc(resolver.Search, func(domain string) bool { return domain == "." })
+	return PodResolver{File: file, Nameservers: resolver.Nameservers, Search: search}, err
 }

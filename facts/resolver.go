@@ -14,9 +14,14 @@ type Resolver struct {
 	Search      []string `json:"search"`
 	// Keywords are the first words of its lines. Ansible's dns fact has a key for each.
 	Keywords []string `json:"keywords"`
+	// StubStopped is true where it names only systemd-resolved's address, and nothing listens there.
+	StubStopped bool `json:"stub_stopped"`
 }
 
-const resolvConf = "/etc/resolv.conf"
+const (
+	resolvConf   = "/etc/resolv.conf"
+	resolvedStub = "127.0.0.53"
+)
 
 func readResolver(n *node) (Resolver, error) {
 	e, err := n.lstat(resolvConf)
@@ -31,12 +36,23 @@ func readResolver(n *node) (Resolver, error) {
 	switch {
 	case err == nil:
 		resolver.State = "present"
+		resolver.StubStopped = slices.Equal(resolver.Nameservers, []string{resolvedStub}) && !servesDNS(n)
 	case isBrokenLink(err):
 		resolver.State, err = "dangling", nil
 	default:
 		resolver.State = Unknown
 	}
 	return resolver, err
+}
+
+// servesDNS asks the kernel, since systemd-resolved's files stay when it stops, and another server may have taken its place.
+func servesDNS(n *node) bool {
+	serves := n.serviceActive("systemd-resolved")
+	if !serves {
+		err := udp.eachSocket(n, func(s socket) { serves = serves || s.port == 53 })
+		serves = serves || !n.found(err)
+	}
+	return serves
 }
 
 // parseResolvConf takes servers as the C library does: the keyword starts the line,

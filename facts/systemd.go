@@ -57,10 +57,11 @@ func askSystemd(n *node, s *Systemd) error {
 		if err != nil {
 			return err
 		}
-		for _, unit := range first(20, units) {
+		for _, unit := range units {
 			s.FailedUnits = append(s.FailedUnits, unit.Name)
 		}
 		slices.Sort(s.FailedUnits)
+		s.FailedUnits = first(20, s.FailedUnits)
 	}
 	s.State = state
 	return nil
