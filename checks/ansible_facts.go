@@ -91,6 +91,9 @@ func dnsPresence(resolver facts.Resolver, key string) Presence {
 	if key == "nameservers" {
 		keyword, check = "nameserver", "dns_nameserver"
 	}
+	if key != "" && hidesFromAnsible(resolver) {
+		return definedIf(false, check, "/etc/resolv.conf is not UTF-8")
+	}
 	if key != "" && !slices.Contains(resolver.Keywords, keyword) {
 		return definedIf(false, check, "/etc/resolv.conf has no "+keyword+" line")
 	}

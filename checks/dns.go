@@ -60,11 +60,19 @@ It also warns where the only server is a systemd-resolved that has been stopped.
 	Needed: func(n *Needs) bool { return n.fact("dns.nameservers") },
 	Reads:  []facts.Source{"resolver"},
 	After:  []string{"dns_resolv_conf"},
-	Run: func(f *facts.Facts, _ *Needs) Result {
+	Run: func(f *facts.Facts, needs *Needs) Result {
 		if f.Resolver.StubStopped && hasBooted(f) {
 			return Warned("/etc/resolv.conf names only systemd-resolved, which is not running").
 				Breaking(`every download: "Temporary failure in name resolution"`).
 				WithFix("systemctl enable --now systemd-resolved  # or replace the file with one that names your resolver")
+		}
+		if hidesFromAnsible(f.Resolver) {
+			r := Found("/etc/resolv.conf is not UTF-8, so Ansible's dns fact is empty").
+				WithFix(`LC_ALL=C sed -i --follow-symlinks 's/[^[:print:][:space:]]/?/g' /etc/resolv.conf`)
+			if !needs.fact("dns.nameservers") {
+				r.Status = Note
+			}
+			return r
 		}
 		if servers := f.Resolver.Nameservers; len(servers) > 0 {
 			return Passed("%s", Abridge(servers, ", "))
@@ -76,6 +84,11 @@ It also warns where the only server is a systemd-resolved that has been stopped.
 		return Found("/etc/resolv.conf names no server").
 			WithFix(`printf '\n%%s\n' %s >>/etc/resolv.conf  # with your resolver's address, and keep it in %s`, nameserverLine(f), networkManager(f.OS))
 	},
+}
+
+// hidesFromAnsible is true of a file that the C library can read and Ansible cannot decode.
+func hidesFromAnsible(resolver facts.Resolver) bool {
+	return len(resolver.Nameservers) > 0 && len(resolver.Keywords) == 0
 }
 
 var hostNameResolves = Check{

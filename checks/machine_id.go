@@ -23,7 +23,7 @@ var hostMachineID = Check{
 		const fix = "tr -d - </proc/sys/kernel/random/uuid >/etc/machine-id"
 		switch f.Host.MachineID {
 		case "":
-			return Found("/etc/machine-id is missing or empty").WithFix(fix)
+			return Found("/etc/machine-id is missing, empty or not text").WithFix(fix)
 		case "uninitialized":
 			return Warned("/etc/machine-id still says \"uninitialized\"").Breaking("anything that tells nodes apart by ansible_machine_id").WithFix(fix)
 		}

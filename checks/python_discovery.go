@@ -63,9 +63,12 @@ func discoverPython(f *facts.Facts, ansible Version) (python facts.Interpreter, 
 func onPython(judge func(*facts.Facts, *Needs, facts.Interpreter) Result) func(*facts.Facts, *Needs) Result {
 	return func(f *facts.Facts, needs *Needs) Result {
 		python, found := discoverPython(f, needs.AnsibleVersion)
-		if !found {
-			return Skipped("there is no Python")
+		switch {
+		case found:
+			return judge(f, needs, python)
+		case f.Python.Unread != "":
+			return Unread("%s", f.Python.Unread)
 		}
-		return judge(f, needs, python)
+		return Skipped("there is no Python")
 	}
 }

@@ -81,7 +81,7 @@ this check is required. Docker's containerd.io package ships a config that turns
 			return r.WithFix("systemctl enable --now containerd")
 		case f.Runtime.CRIDisabled && slices.Equal(sockets, []string{facts.ContainerdSocket}):
 			return Found("/etc/containerd/config.toml turns off the cri plugin").
-				WithFix(`sed -i '/^[[:space:]]*disabled_plugins/{:a;s/^/# /;/]/!{n;ba}}' /etc/containerd/config.toml && systemctl restart containerd`)
+				WithFix(`sed -i '/^[[:space:]]*disabled_plugins/{:a;s/^/# /;/]/!{n;ba;};}' /etc/containerd/config.toml && systemctl restart containerd`)
 		}
 		return Passed("found %s", strings.Join(f.Runtime.Sockets, ", "))
 	},

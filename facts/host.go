@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/sys/unix"
 )
@@ -36,9 +37,9 @@ func readHost(n *node) (Host, error) {
 		Arch:   unix.ByteSliceToString(uts.Machine[:]),
 	}
 	// Ansible takes a file that it cannot read for an empty one.
-	id := n.hint("/var/lib/dbus/machine-id")
+	id := asAnsibleReads(n.hint("/var/lib/dbus/machine-id"))
 	if id == "" {
-		id = n.text("/etc/machine-id")
+		id = asAnsibleReads(n.text("/etc/machine-id"))
 	}
 	id, _, _ = strings.Cut(id, "\n")
 	host.MachineID = clip(id)
@@ -47,6 +48,14 @@ func readHost(n *node) (Host, error) {
 		host.ProductUUIDHash = hex.EncodeToString(sum[:16])
 	}
 	return host, nil
+}
+
+// asAnsibleReads returns nothing for a file with a single byte that is not UTF-8, as Ansible's collectors do.
+func asAnsibleReads(content string) string {
+	if !utf8.ValidString(content) {
+		return ""
+	}
+	return content
 }
 
 func (n *node) hostname() string {

@@ -68,6 +68,11 @@ func (n *node) exists(name string) bool {
 	return n.found(err)
 }
 
+func (n *node) hasFile(name string) bool {
+	e, err := n.stat(name)
+	return n.found(err) && e.is(unix.S_IFREG)
+}
+
 // open opens a regular file of at most limit bytes.
 func (n *node) open(name string, limit int64) (*file, error) {
 	e, err := n.stat(name)

@@ -108,7 +108,7 @@ func versionInName(name string) string {
 
 func hasModule(n *node, folder, module string) bool {
 	base := folder + "/" + module
-	return n.exists(base+".py") || n.exists(base+"/__init__.py") || n.exists(base+".pyc") || n.exists(base+"/__init__.pyc")
+	return n.hasFile(base+".py") || n.hasFile(base+"/__init__.py") || n.hasFile(base+".pyc") || n.hasFile(base+"/__init__.pyc")
 }
 
 func pipMayBreakSystem(n *node) bool {
@@ -124,13 +124,13 @@ func pipMayBreakSystem(n *node) bool {
 // packageBindings looks in every system interpreter, since the package modules restart under the one that has them.
 func packageBindings(n *node, interpreters []Interpreter) (module string, installed bool) {
 	switch {
-	case n.exists("/usr/bin/dnf5"):
+	case n.hasFile("/usr/bin/dnf5"):
 		module = "libdnf5"
-	case n.exists("/usr/bin/dnf"), n.exists("/usr/bin/microdnf"):
+	case n.hasFile("/usr/bin/dnf"), n.hasFile("/usr/bin/microdnf"):
 		module = "dnf"
-	case n.exists("/usr/bin/apt-get"):
+	case n.hasFile("/usr/bin/apt-get"):
 		return "apt", n.exists("/usr/lib/python3/dist-packages/apt") || n.exists("/usr/lib/python2.7/dist-packages/apt")
-	case n.exists("/usr/bin/yum"):
+	case n.hasFile("/usr/bin/yum"):
 		module = "yum"
 	default:
 		return "", false

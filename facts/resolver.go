@@ -58,11 +58,8 @@ func servesDNS(n *node) bool {
 // parseResolvConf takes servers as the C library does: the keyword starts the line,
 // and the word after it must be an address, so one that ends in a carriage return is none.
 func parseResolvConf(content string) Resolver {
-	var r Resolver
+	r := Resolver{Keywords: ansibleKeywords(content)}
 	for line := range strings.Lines(content) {
-		if keyword := ansibleKeyword(line); keyword != "" && !slices.Contains(r.Keywords, keyword) {
-			r.Keywords = append(r.Keywords, keyword)
-		}
 		words := strings.FieldsFunc(line, func(c rune) bool { return c == ' ' || c == '\t' || c == '\n' })
 		if len(words) < 2 {
 			continue
@@ -83,11 +80,14 @@ func parseResolvConf(content string) Resolver {
 	return r
 }
 
-// ansibleKeyword is more lenient, as Ansible is: it takes an indented line, and for most keywords one without a value.
-func ansibleKeyword(line string) string {
-	words := strings.Fields(line)
-	if len(words) > 0 && slices.Contains([]string{"nameserver", "search", "options", "sortlist"}, words[0]) || len(words) > 1 && words[0] == "domain" {
-		return words[0]
+// ansibleKeywords is more lenient, as Ansible is: it takes an indented line, and for most keywords one without a value.
+func ansibleKeywords(content string) (keywords []string) {
+	for line := range strings.Lines(asAnsibleReads(content)) {
+		words := strings.Fields(line)
+		counts := len(words) > 0 && slices.Contains([]string{"nameserver", "search", "options", "sortlist"}, words[0]) || len(words) > 1 && words[0] == "domain"
+		if counts && !slices.Contains(keywords, words[0]) {
+			keywords = append(keywords, words[0])
+		}
 	}
-	return ""
+	return keywords
 }

@@ -65,8 +65,8 @@ func randomSetup(seed uint64) setup {
 	}
 	return setup{
 		IP:        ip.String(),
-		Resolver:  pick("", "nameserver 192.0.2.1\n", "#nameserver 192.0.2.1\nsearch a.test\n", " nameserver 192.0.2.1\r\nsearch\n", "nameserver\n"),
-		MachineID: pick("", "\n", "0123456789abcdef0123456789abcdef\n"),
+		Resolver:  pick("", "nameserver 192.0.2.1\n", "#nameserver 192.0.2.1\nsearch a.test\n", " nameserver 192.0.2.1\r\nsearch\n", "nameserver\n", "# café\nnameserver 192.0.2.1\n"),
+		MachineID: pick("", "\n", "0123456789abcdef0123456789abcdef\n", "é\n"),
 	}
 }
 

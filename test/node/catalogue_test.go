@@ -45,6 +45,7 @@ func TestNetworkChecks(t *testing.T) {
 		"dangling link":    {Setup: "ln -sf /run/gone /etc/resolv.conf", Check: "dns_resolv_conf", Status: "fail", Fix: true},
 		"no server":        {Setup: "printf '# none' >/etc/resolv.conf", Check: "dns_nameserver", Status: "warn", Fix: true},
 		"CRLF server":      {Setup: `printf 'nameserver 192.0.2.1\r\n' >/etc/resolv.conf`, Check: "dns_nameserver", Status: "warn", Fix: true},
+		"Latin-1 comment":  {Setup: `printf '# caf\351\n' >>/etc/resolv.conf`, Args: "--require fact=dns.nameservers", Check: "dns_nameserver", Status: "fail", Fix: true},
 		"name unlisted":    {Setup: "sed -i /node1/d /etc/hosts; echo 'hosts: files' >/etc/nsswitch.conf", Check: "host_name_resolves", Status: "warn", Fix: true},
 		"no machine id":    {Setup: ": >/etc/machine-id", Check: "host_machine_id", Status: "warn", Fix: true},
 	})

@@ -23,8 +23,8 @@ def observe(setup):
     subprocess.run(["sh", "-ec", "mount --make-rprivate /; mount -t sysfs sysfs /sys"], check=True)
     # Random commands often contradict each other; those that the kernel refuses just drop out.
     subprocess.run(["ip", "-force", "-batch", "-"], input=setup["IP"], text=True, capture_output=True, check=False)
-    Path("/etc/resolv.conf").write_text(setup["Resolver"])
-    Path("/etc/machine-id").write_text(setup["MachineID"])
+    Path("/etc/resolv.conf").write_text(setup["Resolver"], encoding="latin-1")
+    Path("/etc/machine-id").write_text(setup["MachineID"], encoding="latin-1")
 
     facts = LinuxNetwork(module).populate()
     facts["interfaces"] = list(facts["interfaces"])
