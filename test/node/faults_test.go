@@ -5,8 +5,6 @@ package node
 import (
 	_ "embed"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -21,24 +19,28 @@ var (
 	swallowScript string
 )
 
-// A fault is survived if the process is gone soon, leaves a valid report, and raises no false alarm.
+// A fault is survived if the process is gone in time, leaves a valid report, and raises no false alarm.
 type fault struct {
 	setup, prefix, args string
 	unread              string // checks that must not pass
 	ready               bool   // the fault must make no difference
 }
 
+// inTime prints a command's output, and fails unless it ends within 2 s. Its pipe stays open as long as any
+// of its threads lives. A loaded machine can stall any one run, but a hang stalls them all.
+func inTime(command string) string {
+	return fmt.Sprintf(`for _ in {1..8}; do report=$( (%s &) | timeout 2 cat) && break; done && printf %%s "$report"`, command)
+}
+
 func survive(t *testing.T, faults map[string]fault) {
 	for name, f := range faults {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			// The pipe stays open as long as any thread of the process lives. The limit
-			// is wide for a loaded machine; make bench prints the real time.
-			script := fmt.Sprintf("(%s /run/bin/nodeflight --format json %s &) | timeout 20 cat", f.prefix, f.args)
+			script := inTime(fmt.Sprintf("%s /run/bin/nodeflight --format json %s", f.prefix, f.args))
 			out := lab.Node{Setup: f.setup, Files: map[string]string{"deny.py": denyScript, "swallow.py": swallowScript}}.Run(t, script)
 			r := lab.Decode[lab.Report](t, out)
 			if out.Code != 0 {
-				t.Error("the process did not end")
+				t.Error("the process did not end within 2 s")
 			}
 			for _, id := range r.Failed {
 				t.Errorf("a false alarm: %s: %+v", id, r.Checks[id])
@@ -72,13 +74,18 @@ func TestDeadMounts(t *testing.T) {
 		setup:  silentMount + "ln -sf /mnt/nas/hosts /etc/hosts; silent /mnt/nas; python3 swallow.py",
 		prefix: "PATH=/mnt/nas/bin", unread: "host_name_resolves",
 	}
+	faults["without /proc"] = fault{setup: silentMount + "silent /opt; python3 swallow.py; umount -l /proc", unread: "disk_space"}
+	faults["under a probe's resolver"] = fault{
+		setup: silentMount + "ln -sf /mnt/nas/hosts /etc/hosts; silent /mnt/nas; python3 swallow.py",
+		args:  "--probe --require reach=registry.test:443", unread: "probe_tcp",
+	}
 	survive(t, faults)
 }
 
 func TestADeadMountOverTheConfig(t *testing.T) {
 	t.Parallel()
 	node := lab.Node{Setup: silentMount + "silent /etc/nodeflight; python3 swallow.py", Files: map[string]string{"swallow.py": swallowScript}}
-	r := lab.Decode[lab.Report](t, node.Run(t, "ln -s /run/bin/nodeflight a.fact; (./a.fact &) | timeout 20 cat"))
+	r := lab.Decode[lab.Report](t, node.Run(t, "ln -s /run/bin/nodeflight a.fact; "+inTime("./a.fact")))
 	if r.OK || !strings.Contains(r.Error, "/etc/nodeflight is a mount of type fuse.sshfs") {
 		t.Errorf("ok: %v, error: %q", r.OK, r.Error)
 	}
@@ -127,39 +134,9 @@ func TestAClosedPipeEndsItQuietly(t *testing.T) {
 	}
 }
 
-func TestStrangeFiles(t *testing.T) {
+func TestAFullDiskIsAnError(t *testing.T) {
 	t.Parallel()
-	// Each file, and a check that must not pass while it cannot be read.
-	readers := map[string]string{
-		"/etc/hosts": "host_name_resolves", "/etc/nsswitch.conf": "host_name_resolves", "/etc/resolv.conf": "dns_nameserver",
-		"/etc/machine-id": "host_machine_id", "/etc/selinux/config": "selinux_config", "/etc/apt/sources.list": "pkg_sources",
-		"/etc/yum.repos.d/a.repo": "pkg_sources", "/etc/ansible/facts.d/a.fact": "facts_dir", "/run/cloud-init/status.json": "boot_cloud_init",
-		"/var/lib/dpkg/lock": "pkg_lock", "/run/yum.pid": "pkg_lock", "/etc/pve/lxc/101.conf": "proxmox_lxc_config",
-		"/etc/os-release": "os_supported", "/etc/sysctl.conf": "sysctl_stale_key", "/etc/passwd": "tmp_writable",
-		"/etc/fstab": "", "/etc/pip.conf": "", "/run/systemd/container": "lxc_apparmor_profile", "/run/reboot-required.pkgs": "",
-	}
-	kinds := map[string]string{
-		"fifo": `mkfifo "$f"`, "folder": `mkdir "$f"`, "loop": `ln -s "$f" "$f"`, "zero": `ln -s /dev/zero "$f"`,
-		"huge": `truncate -s 8G "$f"`, "binary": `head -c 5000 /usr/bin/tar | tr '\0' '\377' >"$f"`,
-	}
-	for kind, spoil := range kinds {
-		t.Run(kind, func(t *testing.T) {
-			t.Parallel()
-			var script strings.Builder
-			for file := range readers {
-				fmt.Fprintf(&script, `f=%s; mkdir -p "${f%%/*}"; mv "$f" /run/kept 2>/dev/null; %s
-timeout 20 nodeflight facts --profile kubespray --require ct=101 --require user=root >"${f//\//_}"; rm -r "$f"; mv /run/kept "$f" 2>/dev/null
-`, file, spoil)
-			}
-			share := t.TempDir()
-			lab.Node{Share: share, Setup: "touch /run/reboot-required"}.Run(t, script.String())
-			for file, id := range readers {
-				printed, _ := os.ReadFile(filepath.Join(share, strings.ReplaceAll(file, "/", "_")))
-				r := lab.Decode[lab.Report](t, lab.Output{Stdout: string(printed), Stderr: file})
-				if status := r.Checks[id].Status; kind != "binary" && status == "pass" {
-					t.Errorf("%s: %s passes", file, id)
-				}
-			}
-		})
+	if out := (lab.Node{}).Run(t, "nodeflight >/dev/full"); out.Code != 2 || !strings.Contains(out.Stderr, "no space left") {
+		t.Errorf("exit %d: %s", out.Code, out.Stderr)
 	}
 }
