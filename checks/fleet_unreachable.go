@@ -41,9 +41,9 @@ func (c Cause) Explain() (meaning, fix string) {
 	case CauseHostKey:
 		return "the host key is unknown or has changed", "ssh HOST  # compare the fingerprint; after a reinstall, ssh-keygen -R HOST first"
 	case CauseLogin:
-		return "the login is denied", "ssh-copy-id USER@HOST  # or correct the user, or load the key with ssh-add"
+		return "the login is denied", "ssh USER@HOST  # must need no prompt: correct the user, load the key with ssh-add, or install it with ssh-copy-id"
 	case CauseSudo:
-		return "sudo does not let the user in without a password", "# give the user NOPASSWD in sudoers, or leave out --become"
+		return "sudo is missing, refuses, or wants a password", "# install sudo and give the user NOPASSWD in sudoers, or leave out --become"
 	case CauseNoPlace:
 		return "there is no place to run from", "# install nodeflight there, or free 10 MB in a folder that allows programs, such as the home folder"
 	case CauseNoBinary:

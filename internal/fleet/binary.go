@@ -10,8 +10,8 @@ import (
 // Arches are the CPUs that nodeflight is built for, in Go's names.
 var Arches = []string{"amd64", "arm64", "arm"}
 
-// Arch returns the one of Arches that runs on a machine, named as uname -m prints it, or nothing.
-func Arch(machine string) string {
+// archOf returns the one of Arches that runs on a machine, named as uname -m prints it, or nothing.
+func archOf(machine string) string {
 	switch machine {
 	case "x86_64", "amd64":
 		return "amd64"
@@ -31,7 +31,7 @@ func Binary(machine string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	switch arch := Arch(machine); arch {
+	switch arch := archOf(machine); arch {
 	case "":
 		return "", fmt.Errorf("its CPU is %s, and nodeflight runs on x86_64, aarch64 and armv7l", clip(machine))
 	case runtime.GOARCH:

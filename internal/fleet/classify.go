@@ -8,59 +8,72 @@ import (
 	"nodeflight/internal/textfile"
 )
 
-// signs are the words of OpenSSH and sudo, and of Ansible around them, in lower case. Earlier ones win.
-var signs = []struct {
-	cause checks.Cause
-	words []string
-}{
-	{checks.CauseHostKey, []string{"host key for ", "host key is known for", "host key verification failed", "no matching host key type"}},
-	{checks.CauseName, []string{"could not resolve hostname", "name or service not known", "failure in name resolution", "hostname contains invalid"}},
-	{checks.CauseRefused, []string{"connection refused"}},
-	{checks.CauseNoRoute, []string{"no route to host", "network is unreachable", "host is down"}},
-	{checks.CauseSudo, []string{
-		"sudo: a password is required", "sudo password", "become password", "sudoers", "is not allowed to execute", "may not run sudo",
-		"tty to run sudo", "sudo: a terminal is required", "sudo: no tty present", "sudo: not found", "sudo: command not found",
-		"interactive authentication is required", "privilege escalation prompt",
-	}},
-	{checks.CauseLogin, []string{
-		"permission denied (", "permission denied, please", "too many authentication failures", "invalid/incorrect password",
-		"system is booting up", "password has expired", "account has expired", "account is currently not available", "please login as the user",
-	}},
-	{checks.CauseTimeout, []string{"timed out", "timeout, server"}},
-	{checks.CauseNoPlace, []string{"failed to create temporary directory", "no space left on device", "disk quota exceeded"}},
-	{checks.CauseConnection, []string{"connection closed", "connection reset", "closed by remote host", "broken pipe", "ssh: ", "unable to negotiate"}},
-}
-
 // Classify finds the cause in what ssh printed on its error stream, or in Ansible's message that quotes it.
-// Text that it does not know gives CauseConnection, with the last line as the detail.
+// Text that it does not know gives CauseConnection, with its end as the detail.
 func Classify(text string) checks.Unreached { return ClassifyOr(text, checks.CauseConnection) }
 
 // ClassifyOr is Classify with another cause for text that it does not know.
 func ClassifyOr(text string, otherwise checks.Cause) checks.Unreached {
-	// A banner comes first and may say anything, so only the last lines count.
-	lines := lastLines(text, 4)
-	for _, sign := range signs {
-		for _, line := range lines {
-			if lower := strings.ToLower(line); slices.ContainsFunc(sign.words, func(words string) bool { return strings.Contains(lower, words) }) {
-				return Because(sign.cause, line)
+	lines := lastLines(text)
+	for _, line := range slices.Backward(lines) {
+		if cause := lastSureSign(strings.ToLower(line)); cause != "" {
+			return Because(cause, line)
+		}
+	}
+	end := strings.Join(lines, "\n")
+	if i := slices.IndexFunc(faintSigns, func(s sign) bool { return says(end, s.words) }); i >= 0 {
+		otherwise = faintSigns[i].cause
+	}
+	return Because(otherwise, end)
+}
+
+func lastSureSign(line string) (cause checks.Cause) {
+	last := -1
+	for _, sign := range sureSigns {
+		for _, words := range sign.words {
+			if at := strings.LastIndex(line, words); at > last {
+				cause, last = sign.cause, at
 			}
 		}
 	}
-	return Because(otherwise, text)
+	return cause
 }
 
-// Because gives a known cause the last line of text as its detail, cut to a length that can be shown.
+// Because gives a known cause its detail: the last line of text, after the one that led to it if it only says that ssh gave up.
 func Because(cause checks.Cause, text string) checks.Unreached {
-	return checks.Unreached{Cause: cause, Detail: clip(strings.Join(lastLines(text, 1), ""))}
+	lines := lastLines(text)
+	if len(lines) == 0 {
+		return checks.Unreached{Cause: cause}
+	}
+	detail := lines[len(lines)-1]
+	if reasons := slices.DeleteFunc(lines, isFarewell); len(reasons) > 0 && isFarewell(detail) {
+		detail = reasons[len(reasons)-1] + "; " + detail
+	}
+	return checks.Unreached{Cause: cause, Detail: clip(detail)}
 }
 
-func lastLines(text string, count int) (lines []string) {
+func isFarewell(line string) bool { return says(line, hangUps) || says(line, farewells) }
+
+// TurnedAway reports whether the other end hung up and gave no reason, as sshd does past its MaxStartups.
+func TurnedAway(u checks.Unreached) bool {
+	first, _, _ := strings.Cut(u.Detail, "; ")
+	return u.Cause == checks.CauseConnection && says(first, hangUps)
+}
+
+func says(text string, anyOf []string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(anyOf, func(words string) bool { return strings.Contains(text, words) })
+}
+
+// lastLines returns as many as a failure behind two jump hosts takes.
+func lastLines(text string) (lines []string) {
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "sudo: unable to resolve host") { // only a warning
+		line = strings.TrimSpace(line)
+		if line != "" && !slices.ContainsFunc(asides, func(aside string) bool { return strings.HasPrefix(line, aside) }) {
 			lines = append(lines, line)
 		}
 	}
-	return lines[max(0, len(lines)-count):]
+	return lines[max(0, len(lines)-6):]
 }
 
 // clip also copies, so that a detail does not hold a node's whole output in memory.

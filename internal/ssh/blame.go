@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"nodeflight/checks"
@@ -55,14 +56,22 @@ func (v *visit) blame(err error) checks.Unreached {
 		return fleet.Because(checks.CauseNoReport, errFlood.Error())
 	case errors.Is(err, os.ErrDeadlineExceeded) && v.answered:
 		return fleet.Because(checks.CauseTimeout, fmt.Sprintf("logged in, then no progress for %s", v.timeout))
-	case errors.Is(err, os.ErrDeadlineExceeded):
-		return fleet.Because(checks.CauseTimeout, fmt.Sprintf("no shell answered within %s", v.timeout))
+	case errors.Is(err, os.ErrDeadlineExceeded): // it may have said what it waits for: a touch of a key, a visit to a web page
+		return withLastWords(checks.CauseTimeout, fmt.Sprintf("no shell answered within %s", v.timeout), stderr)
+	case errors.Is(err, errSudo) && v.terminal:
+		return fleet.Because(checks.CauseSudo, stdout)
 	case errors.Is(err, errSudo):
-		return fleet.Because(checks.CauseSudo, stdout+stderr)
+		return fleet.Because(checks.CauseSudo, stderr)
 	case v.cmd.ProcessState.ExitCode() == sshFailed:
 		return fleet.Classify(stderr)
 	case !v.answered: // nologin, and the forced command of cloud images, speak on standard output
 		return fleet.ClassifyOr(stderr+stdout, checks.CauseNoReport)
 	}
-	return fleet.Because(checks.CauseNoReport, err.Error()+"\n"+stderr)
+	return withLastWords(checks.CauseNoReport, err.Error(), stderr)
+}
+
+func withLastWords(cause checks.Cause, seen, printed string) checks.Unreached {
+	outcome := fleet.Because(cause, printed)
+	outcome.Detail = strings.TrimSuffix(seen+"; "+outcome.Detail, "; ")
+	return outcome
 }

@@ -48,11 +48,13 @@ private() {
 	done)
 }
 
-matches() { [ "$(sha256sum <"$1" 2>/dev/null)" = "$sum  -" ]; }
+# OpenSSL uses the CPU's own SHA instructions, and takes a third of the time of Debian's sha256sum.
+digest() { { openssl dgst -sha256 -r <"$1" || sha256sum <"$1"; } 2>/dev/null; }
 
-intact() {
-	if command -v sha256sum >/dev/null; then matches "$1"; else [ "$(wc -c <"$1")" -eq "$size" ]; fi
-}
+matches() { found=$(digest "$1") && [ "${found%% *}" = "$sum" ]; }
+
+# intact PATH: goes by the size where there is nothing to hash with.
+intact() { matches "$1" || { [ -z "$found" ] && [ "$(wc -c <"$1")" -eq "$size" ]; }; }
 
 find_installed() {
 	for program in /usr/bin/nodeflight /usr/local/bin/nodeflight /opt/bin/nodeflight "$(command -v nodeflight)"; do

@@ -2,6 +2,7 @@ package ssh
 
 import (
 	"fmt"
+	"net/url"
 	"strconv"
 	"strings"
 	"unicode"
@@ -32,31 +33,41 @@ func parseTargets(names []string) (targets []target, err error) {
 }
 
 func parseTarget(name string) (target, error) {
-	// ssh puts the host and the user into the shell text of a ProxyCommand or Match exec.
-	isOdd := func(c rune) bool {
-		return !unicode.IsLetter(c) && !unicode.IsDigit(c) && !strings.ContainsRune("._-@:/%+[]", c)
+	refuse := func(why string) (target, error) { return target{}, fmt.Errorf("%q is not a host: %s", name, why) }
+	address := name
+	// ssh would decode a URI after it was checked here, and takes no IPv6 address in one.
+	if uri, isURI := strings.CutPrefix(name, "ssh://"); isURI {
+		address = strings.TrimSuffix(uri, "/")
+		if decoded, err := url.PathUnescape(address); err == nil {
+			address = decoded
+		}
 	}
-	at := strings.LastIndex(name, "@") + 1
-	user, host := name[:at], name[at:]
-	if strings.ContainsFunc(name, isOdd) || host == "" || host[0] == '-' || name[0] == '-' || strings.Contains(name, "/-") {
-		return target{}, fmt.Errorf("%q is not a host: give each one as a word of its own, in the form [USER@]HOST[:PORT]", name)
-	}
-	if strings.HasPrefix(name, "ssh://") {
-		return target{name, []string{"--", name}}, nil
-	}
-	if strings.Contains(name, "/") {
-		return target{}, fmt.Errorf("%q is not a host: for an inventory use -i, and for saved reports --from", name)
+	at := strings.LastIndex(address, "@") + 1
+	user, host := address[:at], address[at:]
+	switch {
+	case strings.Contains(address, "/"):
+		return refuse("for an inventory use -i, and for saved reports --from")
+	case strings.ContainsFunc(address, isOdd), host == "", user == "@", address[0] == '-':
+		return refuse("give each one as a word of its own, in the form [USER@]HOST[:PORT]")
 	}
 
 	var args []string
 	if colon := strings.LastIndex(host, ":"); colon > 0 && (strings.Count(host, ":") == 1 || host[colon-1] == ']') {
 		if port, err := strconv.ParseUint(host[colon+1:], 10, 16); err != nil || port == 0 {
-			return target{}, fmt.Errorf("%q is not a host: what follows the colon must be a port", name)
+			return refuse("what follows the colon must be a port")
 		}
 		host, args = host[:colon], []string{"-p", host[colon+1:]}
 	}
-	if host = strings.Trim(host, "[]"); host == "" || host[0] == '-' || strings.ContainsAny(user+host, "[]") {
-		return target{}, fmt.Errorf("%q is not a host: brackets only go around an IPv6 address", name)
+	switch host = strings.Trim(host, "[]"); {
+	case host == "", strings.ContainsAny(user+host, "[]"):
+		return refuse("brackets only go around an IPv6 address")
+	case host[0] == '-':
+		return refuse("it would pass for an option")
 	}
 	return target{name, append(args, "--", user+host)}, nil
+}
+
+// isOdd holds for what may not reach ssh, which puts the host and the user into the shell text of a ProxyCommand or Match exec.
+func isOdd(c rune) bool {
+	return !unicode.IsLetter(c) && !unicode.IsDigit(c) && !strings.ContainsRune("._-@:%+[]", c)
 }

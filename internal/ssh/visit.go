@@ -30,17 +30,18 @@ const (
 // A visit is the controller's side of one connection: greet, copy, run.
 type visit struct {
 	*session
-	engine  *Engine
-	host    fleet.Host
-	waiting func(pending string)
+	engine   *Engine
+	host     fleet.Host
+	terminal bool
+	waiting  func(pending string)
 }
 
-// visit connects once. With terminal, it asks for one, as sudo's requiretty demands.
+// visit connects once.
 func (e *Engine) visit(ctx context.Context, t target, terminal bool, waiting func(string)) fleet.Host {
-	v := &visit{engine: e, host: fleet.Host{Name: t.name, Needs: e.Needs}, waiting: waiting}
+	v := &visit{engine: e, host: fleet.Host{Name: t.name, Needs: e.Needs}, terminal: terminal, waiting: waiting}
 	mark := "nodeflight-" + rand.Text()
 	var err error
-	if v.session, err = openSession(e.commandLine(t, mark, terminal), mark, e.Timeout); err != nil {
+	if v.session, err = openSession(e.client.commandLine(t, mark, terminal), mark, e.Timeout); err != nil {
 		v.host.Unreached = fleet.Classify(err.Error())
 		return v.host
 	}
@@ -49,21 +50,6 @@ func (e *Engine) visit(ctx context.Context, t target, terminal bool, waiting fun
 		v.host.Unreached = v.blame(err)
 	}
 	return v.host
-}
-
-// commandLine leaves keys, users, jump hosts and the host key policy to the user's config. It turns off
-// only what would prompt, print, or clash between connections.
-func (e *Engine) commandLine(t target, mark string, terminal bool) []string {
-	argv := []string{e.ssh, "-x", "-e", "none", "-o", "BatchMode=yes", "-o", "LogLevel=ERROR", "-o", "ClearAllForwardings=yes", "-o", "RemoteCommand=none"}
-	if e.Config != "" {
-		argv = append(argv, "-F", e.Config)
-	}
-	// Every login shell, tcsh and fish too, reads these the same way. The cat keeps sh from being interactive.
-	mode, shell := "-T", "echo "+mark+" open; exec /bin/sh"
-	if terminal {
-		mode, shell = "-tt", "stty raw -echo -iexten; echo "+mark+" open; cat | /bin/sh"
-	}
-	return append(append(append(argv, mode), t.args...), "/bin/sh -c '"+shell+"'")
 }
 
 func (v *visit) talk(ctx context.Context) error {
@@ -77,7 +63,7 @@ func (v *visit) talk(ctx context.Context) error {
 	system, rest, _ := strings.Cut(hello, " ")
 	machine, user, _ := strings.Cut(rest, " ")
 	v.host.Needs.User = cmp.Or(v.host.Needs.User, user)
-	program, err := v.engine.program(system, machine)
+	program, err := v.engine.programs.find(system, machine)
 	if err != nil {
 		return obstacle{checks.CauseNoBinary, err.Error()}
 	}

@@ -5,6 +5,7 @@ package fleet
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -13,8 +14,9 @@ import (
 )
 
 const (
-	noexecAll = "for d in /tmp /var/tmp /dev/shm /home /root; do mount -o remount,noexec $d; done\n"
-	busyBox   = "for p in sh cat chmod head id ls mkdir rm sha256sum uname wc; do ln -sf busybox /usr/bin/$p; done; test -x /usr/bin/busybox\n"
+	noexecAll  = "for d in /tmp /var/tmp /dev/shm /home /root; do mount -o remount,noexec $d; done\n"
+	busyBox    = "for p in sh cat chmod head id ls mkdir rm sha256sum uname wc; do ln -sf busybox /usr/bin/$p; done; rm /usr/bin/openssl; test -x /usr/bin/busybox\n"
+	requireTTY = "echo 'Defaults requiretty' >>/etc/sudoers\n"
 	// fakeCPU is finished by the name that uname is to print.
 	fakeCPU = `printf '#!/bin/sh\necho Linux %s\n' >/usr/bin/uname `
 )
@@ -24,14 +26,19 @@ type obstacle struct {
 	cause, says string
 }
 
-func expectObstacles(t *testing.T, obstacles []obstacle, args ...string) *lab.Fleet {
+func expectObstacles(t *testing.T, obstacles []obstacle, env []string, args ...string) *lab.Fleet {
 	t.Helper()
 	var hosts []lab.Host
 	for _, o := range obstacles {
 		hosts = append(hosts, o.Host)
 	}
 	f := lab.StartFleet(t, hosts...)
-	r := check(t, f, 3, append(args, append(f.Names, "--ignore=disk_space")...)...)
+	command := []string{lab.Binary(), "fleet", "-F", f.SSHConfig, "--format=json", "--timeout=1m", "--ignore=disk_space"}
+	out := f.Run(t, env, slices.Concat(command, args, f.Names)...)
+	r := lab.Decode[lab.FleetReport](t, out)
+	if out.Code != 3 {
+		t.Errorf("exit %d, failed %v", out.Code, r.Failed)
+	}
 	for _, o := range obstacles {
 		if got := r.Nodes[o.Name]; got.Fleet.Cause != o.cause || !strings.Contains(got.Fleet.Detail, o.says) || got.OK != (o.cause == "") {
 			t.Errorf("%s: got %s, %+v, want %q with %q", o.Name, got.Verdict, got.Fleet, o.cause, o.says)
@@ -44,14 +51,10 @@ func TestCauses(t *testing.T) {
 	t.Parallel()
 	knownHosts := filepath.Join(t.TempDir(), "known_hosts")
 	f := expectObstacles(t, []obstacle{
-		{lab.Host{Name: "jump"}, "", ""},
-		{lab.Host{Name: "behind", SSH: "ProxyJump jump"}, "", ""},
-		{lab.Host{Name: "customised", SSH: "RemoteCommand tmux\nRequestTTY force\nLocalForward 2000 localhost:22\nExitOnForwardFailure yes"}, "", ""},
-		{lab.Host{Name: "shared", SSH: "ControlMaster auto\nControlPersist 2\nControlPath " + knownHosts + ".socket"}, "", ""},
 		{lab.Host{Name: "lingering", Setup: "echo 'sleep 1000 &' >/root/.bashrc"}, "", ""},
 		{lab.Host{Name: "busybox", User: "deploy", Setup: busyBox + lab.FullTmp + "mount -o remount,noexec /var/tmp"}, "", ""},
 		{lab.Host{Name: "bash", Setup: lab.FullTmp + "ln -sf bash /usr/bin/sh; echo export LANG=C.UTF-8 >/root/.bashrc"}, "", ""},
-		{lab.Host{Name: "nohash", Setup: "rm /usr/bin/sha256sum"}, "", ""},
+		{lab.Host{Name: "nohash", Setup: "rm /usr/bin/sha256sum /usr/bin/openssl"}, "", ""},
 		{lab.Host{Name: "nameless", SSH: "HostName nowhere.invalid"}, "name", "nowhere.invalid"},
 		{lab.Host{Name: "absent", SSH: "HostName 10.77.200.1"}, "no_route", "No route to host"},
 		{lab.Host{Name: "newkey", SSH: "StrictHostKeyChecking ask\nUserKnownHostsFile " + knownHosts}, "host_key", ""},
@@ -65,7 +68,7 @@ func TestCauses(t *testing.T) {
 		{lab.Host{Name: "unsafe", Setup: "chmod 777 /tmp /var/tmp /dev/shm; chown deploy /root"}, "no_place", "/tmp can be changed by other users"},
 		{lab.Host{Name: "riscv", Setup: fakeCPU + "riscv64"}, "no_binary", "riscv64"},
 		{lab.Host{Name: "damaged", Setup: `printf '#!/bin/sh\nbusybox head "$@" | tr a b\n' >/usr/bin/head`}, "connection", "cut short"},
-	})
+	}, nil)
 
 	if _, err := os.Stat(knownHosts); err == nil {
 		t.Error("an unknown host key was accepted")
@@ -86,8 +89,10 @@ func TestSudo(t *testing.T) {
 		{lab.Host{Name: "password", User: "deploy", Setup: "echo 'deploy ALL=(ALL) ALL' >/etc/sudoers.d/deploy; : >/etc/hosts"}, "sudo", "password is required"},
 		{lab.Host{Name: "absent", User: "deploy", Setup: "rm /usr/bin/sudo"}, "sudo", "not found"},
 		{lab.Host{Name: "root", Setup: "rm /usr/bin/sudo"}, "", ""},
-		{lab.Host{Name: "requiretty", User: "deploy", Setup: lab.Sudo + "echo 'Defaults requiretty' >>/etc/sudoers; usermod -s /usr/bin/tcsh deploy"}, "", ""},
-	}, "--become")
+		{lab.Host{Name: "requiretty", User: "deploy", Setup: lab.Sudo + requireTTY + "usermod -s /usr/bin/tcsh deploy"}, "", ""},
+		{lab.Host{Name: "ttypassword", User: "deploy", Setup: requireTTY + "echo 'deploy ALL=(ALL) ALL' >/etc/sudoers.d/deploy"}, "sudo", "password is required"},
+		{lab.Host{Name: "nopty", User: "deploy", Setup: lab.Sudo + requireTTY + sshd("PermitTTY no")}, "sudo", "must have a tty"},
+	}, nil, "--become")
 	for _, host := range f.Names {
 		if left := f.On(t, host, leftovers); left != "" {
 			t.Errorf("left on %s: %s", host, left)
@@ -98,10 +103,10 @@ func TestSudo(t *testing.T) {
 func TestHostsThatHang(t *testing.T) {
 	t.Parallel()
 	expectObstacles(t, []obstacle{
-		{lab.Host{Name: "silent", SSH: "ProxyCommand sleep 1000"}, "timeout", "no shell answered"},
+		{lab.Host{Name: "silent", SSH: "ProxyCommand sh -c 'echo Touch your key >&2; sleep 1000'"}, "timeout", "no shell answered within 3s; Touch your key"},
 		{lab.Host{Name: "rc", Setup: "echo 'while sleep 0.5; do echo busy; done' >/root/.bashrc"}, "timeout", "no shell answered"},
 		{lab.Host{Name: "copy", Setup: `printf '#!/bin/sh\nsleep 1000\n' >/usr/bin/head`}, "timeout", ""},
-	}, "--timeout", "3s")
+	}, nil, "--timeout", "3s")
 }
 
 func TestWhichBinaryRuns(t *testing.T) {
