@@ -21,8 +21,8 @@ routers' MACs and the NAT adapters of VirtualBox and QEMU do not count.`,
 	},
 	compare: func(peers []*Peer, needs *Needs) Result {
 		found := clashes(peers, "the MAC", func(link *facts.Interface, _ netip.Prefix) string {
-			// Tunnels have none, or a shorter one.
-			if len(link.MAC) != len(noMAC) || link.MAC == noMAC {
+			// Tunnels have none, or a shorter one, and the containers on an ipvlan all have their host's.
+			if len(link.MAC) != len(noMAC) || link.MAC == noMAC || link.Kind == "ipvlan" {
 				return ""
 			}
 			return link.MAC

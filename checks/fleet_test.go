@@ -69,6 +69,7 @@ func TestFleetChecks(t *testing.T) {
 		"its container":  {change: func(n trio) { sameUUID(n); n[1].Virtualization.Kind = facts.Container }},
 		"not root":       {func(n trio) { n[1].UID, n[1].Host.ProductUUIDHash = 1000, "" }, "fleet_duplicate_product_uuid", Unknown, Unknown, "on b: add --become"},
 		"MAC":            {func(n trio) { n[1].Network.Interfaces[0].MAC = n[0].Network.Interfaces[0].MAC }, "fleet_duplicate_mac", Fail, Fail, "on 10.1.0.0/16"},
+		"ipvlan":         {change: onAll(func(f *facts.Facts) { f.Network.Interfaces[0].Kind, f.Network.Interfaces[0].MAC = "ipvlan", mac })},
 		"MAC elsewhere": {func(n trio) {
 			n[1].Network.Interfaces[0].MAC = n[0].Network.Interfaces[0].MAC
 			n[1].Network.Interfaces[0].Addresses[0] = netip.MustParsePrefix("10.2.0.2/16")
