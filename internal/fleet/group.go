@@ -1,9 +1,7 @@
 package fleet
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"nodeflight/checks"
 )
@@ -39,44 +37,4 @@ func groupFindings(nodes []*Node) (groups []*Group) {
 	}
 	slices.SortStableFunc(groups, func(a, b *Group) int { return len(b.Hosts) - len(a.Hosts) })
 	return groups
-}
-
-// GroupPredictions merges those that differ only in their host, and puts the certain ones first.
-// Host then names all the hosts.
-func GroupPredictions(predictions []Prediction) []Prediction {
-	var certain, possible []Prediction
-	hosts := map[Prediction][]string{}
-	for _, p := range predictions {
-		host := p.Host
-		p.Host = ""
-		switch hosts[p] = append(hosts[p], host); {
-		case len(hosts[p]) > 1:
-		case p.Certain:
-			certain = append(certain, p)
-		default:
-			possible = append(possible, p)
-		}
-	}
-	merged := slices.Concat(certain, possible)
-	for i, p := range merged {
-		merged[i].Host = checks.Abridge(hosts[p], ", ")
-	}
-	return merged
-}
-
-// Headline says who fails where.
-func (p Prediction) Headline() string {
-	verb := "may"
-	if p.Certain {
-		verb = "will"
-	}
-	return fmt.Sprintf(`%s %s fail at %s:%d "%s"`, p.Host, verb, p.File, p.Line, p.Task)
-}
-
-// Reason is the message, with the id of its check.
-func (p Prediction) Reason() string {
-	if id := " (" + p.Check + ")"; p.Check != "" && !strings.HasSuffix(p.Message, id) {
-		return p.Message + id
-	}
-	return p.Message
 }

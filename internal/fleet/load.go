@@ -2,15 +2,11 @@ package fleet
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"sync"
 
@@ -21,9 +17,6 @@ import (
 	"nodeflight/internal/report"
 	"nodeflight/internal/textfile"
 )
-
-// maxForecast is the limit for the saved controller results and predictions.
-const maxForecast = 64 << 20
 
 // Load judges the reports in a folder, with few of them in memory at a time. needsAfter lays
 // the command line over the needs that a report was saved with.
@@ -113,25 +106,4 @@ func loadHost(path string) Host {
 	host.Name, host.Needs = cmp.Or(saved.Name, host.Name), host.Report.Needs
 	host.Unreached, host.Clock = saved.Unreached, saved.Clock
 	return host
-}
-
-func loadForecast(path string, needs *checks.Needs) (Forecast, error) {
-	var saved savedForecast
-	content, err := textfile.ReadRegular(path, maxForecast)
-	if errors.Is(err, fs.ErrNotExist) {
-		return Forecast{}, nil
-	} else if err == nil {
-		err = json.Unmarshal(content, &saved)
-	}
-	if err != nil {
-		return Forecast{}, fmt.Errorf("%s: %w", path, err)
-	}
-	forecast := Forecast{Predictions: saved.Predictions, Playbook: saved.Playbook}
-	for _, r := range saved.Controller {
-		if r.Result.ID, r.Result.Level = r.ID, r.Level; slices.Contains(needs.Ignore, r.ID) {
-			r.Status = checks.Ignored
-		}
-		forecast.Controller = append(forecast.Controller, r.Result)
-	}
-	return forecast, nil
 }

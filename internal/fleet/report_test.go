@@ -3,6 +3,7 @@ package fleet
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -145,6 +146,21 @@ func FuzzWhatANodeSends(f *testing.F) {
 		var out bytes.Buffer
 		if err := r.WriteJSON(&out); err != nil || !json.Valid(out.Bytes()) || r.Nodes[1].Verdict != checks.Ready {
 			t.Fatalf("%v in %s", err, &out)
+		}
+	})
+}
+
+func FuzzSavedForecast(f *testing.F) {
+	f.Add(`{"controller":[{"id":"c","level":"fail","status":"unknown"}],"predictions":[{"host":"a","certain":true}],"playbook":{"unfollowed":null}}`)
+	f.Fuzz(func(t *testing.T, content string) {
+		folder := t.TempDir()
+		err := (&Survey{Hosts: []Host{readyHost("a")}}).Save(folder)
+		if err := errors.Join(err, os.WriteFile(filepath.Join(folder, forecastFile), []byte(content), 0o644)); err != nil {
+			t.Fatal(err)
+		}
+		var out bytes.Buffer
+		if r, err := Load(folder, asSaved, AllFacts); err == nil && (r.WriteJSON(&out) != nil || !json.Valid(out.Bytes())) {
+			t.Errorf("no JSON: %s", &out)
 		}
 	})
 }

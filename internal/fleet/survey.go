@@ -32,40 +32,6 @@ type Host struct {
 	Clock     checks.Clock     // see MeasureClock
 }
 
-// A Forecast is what an engine learns on the controller. All of it is optional.
-type Forecast struct {
-	// Controller holds the results of the controller_* checks, each graded with Check.Grade.
-	Controller  checks.Results
-	Predictions []Prediction
-	Playbook    Coverage
-}
-
-// A Prediction is one task that will or may fail on one host. A certain one makes the verdict not_ready,
-// unless its check is ignored.
-type Prediction struct {
-	Host    string `json:"host"`
-	File    string `json:"file"`
-	Line    int    `json:"line"`
-	Task    string `json:"task"`
-	Certain bool   `json:"certain"`
-	Check   string `json:"check"`   // the id of the check behind it, if any
-	Message string `json:"message"` // "it reads …, and …", with the condition if it is not certain
-}
-
-// Coverage says how much of a playbook the predictions rest on. It is zero without a playbook.
-type Coverage struct {
-	File       string `json:"file"`
-	Tasks      int    `json:"tasks"` // that were read
-	Unfollowed []Gap  `json:"unfollowed"`
-}
-
-// A Gap is a part of a playbook that could not be followed, such as an include whose name is known only at run time.
-type Gap struct {
-	File   string `json:"file"`
-	Line   int    `json:"line"`
-	Reason string `json:"reason"`
-}
-
 // MeasureClock takes a report's CollectedAt, and two times on the controller between which the node
 // must have read its clock. The closer they are, the smaller a skew can be found; none is ever made up.
 func MeasureClock(collectedAt, earliest, latest time.Time) checks.Clock {

@@ -3,12 +3,15 @@ package render
 import (
 	"encoding/json"
 	"encoding/xml"
+	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
 	"nodeflight/checks"
 	"nodeflight/facts"
+	"nodeflight/internal/diagnose"
 	"nodeflight/internal/fleet"
 	"nodeflight/internal/report"
 )
@@ -60,13 +63,53 @@ func TestFleetInEveryFormat(t *testing.T) {
 				t.Errorf("%s lacks %q:\n%.2000s", format, part, text)
 			}
 		}
-		switch {
-		case strings.Contains(text, "\x1b") && format != "prometheus":
-			t.Errorf("%s holds an escape code", format)
-		case format == "text" && strings.Count(text, "\n") > 30:
+		if format == "text" && strings.Count(text, "\n") > 30 {
 			t.Errorf("the text does not fit a screen:\n%s", text)
-		case format == "junit" && xml.Unmarshal([]byte(text), new(any)) != nil, text[0] == '{' && !json.Valid([]byte(text)):
-			t.Errorf("%s does not parse", format)
 		}
 	}
+}
+
+const hostile = "a\"'\n\x1b[2J{{ 7*7 }}<&\\"
+
+// wantOnlyText holds that the hostile name is there, and has started no line and no escape code.
+func wantOnlyText(t *testing.T, format, text string) {
+	t.Helper()
+	switch {
+	case !strings.Contains(text, "[2J{{ 7*7 }}"):
+		t.Errorf("%s lost the name:\n%.2000s", format, text)
+	case strings.Contains(text, "\n\x1b"), format != "prometheus" && strings.Contains(text, "\x1b"), regexp.MustCompile(`(?m)^\s*\\x1b`).MatchString(text):
+		t.Errorf("%s lets it loose:\n%.4000q", format, text)
+	case format == "junit" && xml.Unmarshal([]byte(text), new(any)) != nil, text[0] == '{' && !json.Valid([]byte(text)):
+		t.Errorf("%s does not parse", format)
+	}
+}
+
+func TestHostileNamesInAFleetStayText(t *testing.T) {
+	survey := &fleet.Survey{Needs: checks.Needs{Profile: hostile}}
+	survey.Controller = checks.Results{{ID: hostile, Status: checks.Fail, Message: hostile}}
+	survey.Predictions = []fleet.Prediction{{Host: hostile, File: hostile, Task: hostile, Message: hostile, Check: hostile, Certain: true}}
+	for i := range 2 {
+		f := facts.Blank()
+		f.Host.Name, f.Host.MachineID, f.Network.Primary.Interface = hostile, hostile, fmt.Sprint(hostile, i)
+		survey.Hosts = append(survey.Hosts,
+			fleet.Host{Name: fmt.Sprint(hostile, i), Needs: checks.Needs{Interfaces: []string{fmt.Sprint(hostile, i)}}, Report: &report.Report{Facts: f}},
+			fleet.Host{Name: fmt.Sprint(hostile, "down", i), Unreached: checks.Unreached{Cause: hostile, Detail: fmt.Sprint(hostile, i)}})
+	}
+	for _, format := range Formats {
+		var out strings.Builder
+		if err := Fleet(&out, format, survey.Judge(FleetDetail(format)), Style{Verbose: true}); err != nil {
+			t.Fatal(err)
+		}
+		wantOnlyText(t, format, out.String())
+	}
+}
+
+func TestHostileNamesInADiagnosisStayText(t *testing.T) {
+	d := diagnose.Diagnosis{Findings: []diagnose.Finding{{Host: hostile, Task: hostile, Cause: hostile, Confirm: hostile, Error: hostile}}}
+	var text, document strings.Builder
+	if err := errors.Join(Diagnosis(&text, d, Style{}), JSON(&document, d)); err != nil {
+		t.Fatal(err)
+	}
+	wantOnlyText(t, "text", text.String())
+	wantOnlyText(t, "json", document.String())
 }

@@ -3,6 +3,8 @@ package ssh
 import (
 	"fmt"
 	"net/url"
+	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -45,7 +47,7 @@ func parseTarget(name string) (target, error) {
 	at := strings.LastIndex(address, "@") + 1
 	user, host := address[:at], address[at:]
 	switch {
-	case strings.Contains(address, "/"):
+	case strings.Contains(address, "/"), slices.Contains([]string{".ini", ".yml", ".yaml"}, path.Ext(host)):
 		return refuse("for an inventory use -i, and for saved reports --from")
 	case strings.ContainsFunc(address, isOdd), host == "", user == "@", address[0] == '-':
 		return refuse("give each one as a word of its own, in the form [USER@]HOST[:PORT]")

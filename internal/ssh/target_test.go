@@ -26,6 +26,7 @@ var typedHosts = map[string]string{ // the arguments for ssh; none for a refusal
 	"node[1:3]":              "",
 	"node1:ssh":              "",
 	"inventory/hosts.ini":    "",
+	"hosts.yml":              "",
 	"root@":                  "",
 }
 

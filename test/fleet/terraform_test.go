@@ -19,7 +19,7 @@ func TestTerraformExample(t *testing.T) {
 		lab.Host{Name: "booting", Setup: `touch /run/no-sshd; ip route del default
 			(until grep -q '^Tcp:.* [1-9][0-9]* 0$' /proc/net/snmp; do sleep 0.2; done
 			/usr/sbin/sshd; until pgrep -x nodeflight; do sleep 0.2; done; sleep 1; ip route add default via 10.77.0.1) &`},
-		lab.Host{Name: "noroute", Setup: "ip route del default"},
+		lab.Host{Name: "vm1", Setup: "ip route del default"},
 		lab.Host{Name: "down", Setup: "touch /run/no-sshd"})
 
 	for _, c := range []struct {
@@ -28,7 +28,7 @@ func TestTerraformExample(t *testing.T) {
 		says       string
 	}{
 		{"booting", "2m", 0, `playbook = "ran on booting"`},
-		{"noroute", "1s", 1, "noroute: net_default_route: no IPv4 route leaves this node (eth0 has 10.77.1.12/16). Fix: ip route add default"},
+		{"vm1", "1s", 1, lab.ReadPage(t, "docs", "fleets.md").Blocks("console")[0]},
 		{"down", "1s", 1, "down: the connection is refused"},
 	} {
 		t.Run(c.host, func(t *testing.T) {
@@ -48,9 +48,12 @@ func TestTerraformExample(t *testing.T) {
 				}
 				return strings.Join(strings.Fields(out.Stdout+out.Stderr), " ")
 			}
-			wantText(t, tofu(c.code, "apply", "-auto-approve"), c.says)
+			printed := tofu(c.code, "apply", "-auto-approve")
+			for line := range strings.Lines(c.says) {
+				wantText(t, printed, strings.TrimSpace(line))
+			}
 			if c.host == "down" {
-				wantText(t, tofu(0, "destroy", "-auto-approve"), "1 destroyed")
+				wantText(t, tofu(0, "destroy", "-auto-approve", "-var", "wait=0s"), "1 destroyed")
 			}
 		})
 	}
