@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"unicode/utf16"
 
@@ -25,6 +26,10 @@ func loadFiles(t *testing.T, pairs ...string) (Settings, error) {
 		}
 	}
 	return Load(filepath.Join(folder, pairs[0]))
+}
+
+func parseProfile(path string, content []byte, depth int) (*Profile, error) {
+	return loader{depth: depth}.parseProfile(path, content)
 }
 
 func needsOf(t *testing.T, pairs ...string) checks.Needs {
@@ -66,6 +71,7 @@ func TestConfigAsPeopleSaveIt(t *testing.T) {
 		"clean":       cleanConfig,
 		"Notepad":     "\ufeff" + strings.ReplaceAll(cleanConfig, "\n", "\r\n"),
 		"PowerShell":  string(littleEndian),
+		"web page":    strings.ReplaceAll(cleanConfig, " ", "\u00a0"),
 		"upper case":  strings.ToUpper(cleanConfig),
 		"blank lines": "---\n\n" + strings.ReplaceAll(cleanConfig, "\n", "  \n\n") + "profile:\n---\n",
 		"like flags": "role: ' Server '\nrequire:\n- port=6443\n- PORT = 8472/udp\n- memory: 2048 MiB\n" +
@@ -77,6 +83,8 @@ func TestConfigAsPeopleSaveIt(t *testing.T) {
 }
 
 func TestMistakesAreNamed(t *testing.T) {
+	many := func(item string) string { return strings.Repeat(item+",", 5000) }
+	aliasesOfAliases := "require: [&m {port: &l [" + many("~") + "], " + many("port: *l") + "}, " + many("*m") + "]"
 	for content, want := range map[string]string{
 		"role: agent\n\nprofil: k3s\n":              `config.yaml:3: unknown key "profil": did you mean "profile"?`,
 		"require:\n  cpus: 2\n  prot: 80\n":         `config.yaml:3: unknown need "prot": did you mean "port"?`,
@@ -91,7 +99,8 @@ func TestMistakesAreNamed(t *testing.T) {
 		"require:\n\tport: 80\n":                    "not tabs",
 		"role: agent\n---\nrole: server\n":          "config.yaml:3: a second YAML document",
 		"ansible_version: 9.1\n":                    "the one that ansible --version prints",
-		"require: &a [*a]\n":                        "config.yaml",
+		"require: &a [*a]\n":                        "config.yaml:1: its aliases make it larger",
+		aliasesOfAliases:                            "config.yaml:1: its aliases make it larger",
 		strings.Repeat("# padding\n", maxSize/10+1): "larger than the limit",
 	} {
 		if _, err := loadFiles(t, "config.yaml", content); err == nil || !strings.Contains(err.Error(), want) {
@@ -117,6 +126,28 @@ func TestProfilesExtendAndHaveRoles(t *testing.T) {
 	_, err := loadFiles(t, "config.yaml", "profile: a.yaml", "a.yaml", "extends: b.yaml", "b.yaml", "\nextends: a.yaml")
 	if err == nil || !strings.Contains(err.Error(), "in a circle") {
 		t.Errorf("a circle: %v", err)
+	}
+}
+
+func TestALaterWordOnACheckWins(t *testing.T) {
+	words := []string{"require: {CHECK: tmp-noexec}", "warn: tmp_noexec", "repairs: tmp_noexec", "ignore: tmp_noexec"}
+	for _, earlier := range words {
+		for _, later := range words[:3] {
+			sameNeeds(t, earlier+", then "+later,
+				needsOf(t, "config.yaml", "profile: site.yaml", "site.yaml", "extends: base.yaml\n"+later, "base.yaml", earlier),
+				needsOf(t, "config.yaml", "profile: site.yaml", "site.yaml", later))
+		}
+	}
+}
+
+func TestAFileThatAnotherNamesCannotHang(t *testing.T) {
+	fifo := filepath.Join(t.TempDir(), "fifo")
+	if err := syscall.Mkfifo(fifo, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	_, err := loadFiles(t, "config.yaml", "profile: site.yaml", "site.yaml", "extends: "+fifo)
+	if err == nil || !strings.Contains(err.Error(), "site.yaml:1: read "+fifo+": not a regular file") {
+		t.Error(err)
 	}
 }
 
@@ -151,7 +182,7 @@ func FuzzConfig(f *testing.F) {
 		if strings.Contains(strings.ToLower(content), "profile") || strings.Contains(strings.ToLower(content), "extends") {
 			t.Skip("it could name any file on this machine")
 		}
-		settings, err := parseSettings("fuzz.yaml", []byte(content))
+		settings, err := loader{}.parseSettings("fuzz.yaml", []byte(content))
 		if err != nil && !strings.HasPrefix(err.Error(), "fuzz.yaml:") {
 			t.Errorf("the error does not name the file: %v", err)
 		}

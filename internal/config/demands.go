@@ -27,21 +27,36 @@ func (d *demands) readers() map[string]func(value) error {
 	}
 }
 
-// apply lets a later word on a check replace an earlier one, so that a profile can soften the one that it extends.
+// apply lets a later word on a check replace an earlier one, so that a profile can soften or harden the one that it
+// extends. Among its own words the softest wins. Each was found valid when it was read.
 func (d demands) apply(needs *checks.Needs) {
-	for _, id := range slices.Concat(d.warn, d.repairs) {
-		for _, list := range []*[]string{&needs.Fail, &needs.Warn, &needs.Repairs} {
-			*list = slices.DeleteFunc(*list, func(other string) bool { return other == id })
+	var values []Requirement
+	for _, r := range d.require {
+		if r.Key != "check" {
+			values = append(values, r)
+		} else if check, err := checks.Find(r.Value); err == nil {
+			restate(needs, &needs.Fail, check.ID)
 		}
 	}
-	needs.Warn = append(needs.Warn, d.warn...)
-	needs.Repairs = append(needs.Repairs, d.repairs...)
+	restate(needs, &needs.Warn, d.warn...)
+	restate(needs, &needs.Repairs, d.repairs...)
 	for _, id := range d.ignore {
-		_ = checks.AddID(&needs.Ignore, id) // checked when it was read
+		_ = checks.AddID(&needs.Ignore, id)
 	}
-	for _, r := range d.require {
-		_ = needs.Require(r.Key, r.Value) // likewise
+	for _, r := range values {
+		_ = needs.Require(r.Key, r.Value)
 	}
+}
+
+// restate moves checks to one of the lists of needs.
+func restate(needs *checks.Needs, list *[]string, ids ...string) {
+	isMoved := func(id string) bool { return slices.Contains(ids, id) }
+	for _, earlier := range []*[]string{&needs.Fail, &needs.Warn, &needs.Repairs, &needs.Ignore} {
+		if slices.ContainsFunc(*earlier, isMoved) {
+			*earlier = slices.DeleteFunc(slices.Clone(*earlier), isMoved)
+		}
+	}
+	*list = append(*list, ids...)
 }
 
 // requirements reads a mapping of keys to values or lists, a list of KEY=VALUE as on the command line, or a mix.
@@ -79,7 +94,7 @@ func addRequirement(list *[]Requirement, key, value string) error {
 	if len(*list) >= maxRequirements {
 		return fmt.Errorf("more than %d needs", maxRequirements)
 	}
-	*list = append(*list, Requirement{key, value})
+	*list = append(*list, Requirement{strings.ToLower(strings.TrimSpace(key)), strings.TrimSpace(value)})
 	return checks.ValidateNeed(key, value)
 }
 

@@ -2,52 +2,78 @@ package config
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"path/filepath"
+	"strings"
 
+	"nodeflight/checks/profiles"
 	"nodeflight/facts"
+	"nodeflight/internal/suggest"
 	"nodeflight/internal/textfile"
 )
 
 // DefaultPath is the config file of this node.
 const DefaultPath = "/etc/nodeflight/config.yaml"
 
+const (
+	maxSize    = 256 << 10 // of a config file or a profile
+	maxExtends = 8
+)
+
 // Load reads a config file.
 func Load(path string) (Settings, error) {
-	content, err := textfile.Read(path, maxSize)
+	content, err := loader{}.read(path)
 	if err != nil {
 		return Settings{}, err
 	}
-	return parseSettings(path, content)
+	return loader{}.parseSettings(path, content)
 }
 
 // LoadDefault reads the config file of this node, which need not exist.
 func LoadDefault() (Settings, error) {
-	content, err := readUnattended(DefaultPath, maxSize)
+	l := loader{unattended: true}
+	content, err := l.read(DefaultPath)
 	if errors.Is(err, fs.ErrNotExist) {
 		return Settings{}, nil
 	} else if err != nil {
 		return Settings{}, err
 	}
-	return parseSettings(DefaultPath, content)
+	return l.parseSettings(DefaultPath, content)
 }
 
-// readUnattended is for a file that is read in every fact gathering, where nothing may hang.
-func readUnattended(path string, limit int64) ([]byte, error) {
-	if err := facts.Reachable(path); err != nil {
-		return nil, err
+// A loader follows the names that lead from a config file to its profile, and on to those that it extends.
+type loader struct {
+	unattended bool   // they are read in every fact gathering, where nothing may hang
+	folder     string // of the file that gave the name; empty for the command line
+	depth      int
+}
+
+// from returns the loader for the names in a file.
+func (l loader) from(path string) loader {
+	return loader{l.unattended, filepath.Dir(path), l.depth + 1}
+}
+
+func (l loader) read(path string) ([]byte, error) {
+	if l.unattended {
+		if err := facts.Reachable(path); err != nil {
+			return nil, fmt.Errorf("%s must be on a local disk: %w", path, err)
+		}
+	} else if l.folder == "" {
+		return textfile.Read(path, maxSize)
 	}
-	return textfile.ReadRegular(path, limit)
+	return textfile.ReadRegular(path, maxSize)
 }
 
-func parseSettings(path string, content []byte) (s Settings, err error) {
+func (l loader) parseSettings(path string, content []byte) (s Settings, err error) {
 	document, err := parseDocument(path, content)
 	if err != nil {
 		return s, err
 	}
+	l.folder = filepath.Dir(path)
 	err = document.fields(map[string]func(value) error{
 		"profile": text(func(name string) (err error) {
-			s.Profile, err = loadProfile(name, filepath.Dir(path), 0)
+			s.Profile, err = l.loadProfile(name)
 			return err
 		}),
 		"role":            text(s.SetRole),
@@ -56,7 +82,41 @@ func parseSettings(path string, content []byte) (s Settings, err error) {
 		"fail_on":         text(s.SetFailOn),
 		"ansible_version": text(s.SetAnsibleVersion),
 		"probe":           text(s.SetProbe),
-		"prometheus_file": text(s.SetPrometheusFile),
+		"prometheus_file": text(s.setPrometheusFile),
 	})
 	return s, err
+}
+
+// loadProfile takes the name of a built-in profile, or a path.
+func (l loader) loadProfile(name string) (*Profile, error) {
+	if name == "" {
+		return &Profile{}, nil
+	}
+	if profile, err := loadBuiltIn(name); profile != nil || err != nil {
+		return profile, err
+	}
+	if l.depth > maxExtends {
+		return nil, fmt.Errorf("profiles extend each other in a circle, or more than %d deep", maxExtends)
+	}
+	path := name
+	if !filepath.IsAbs(name) && l.folder != "" {
+		path = filepath.Join(l.folder, name)
+	}
+	content, err := l.read(path)
+	if errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(name, "/.") {
+		return nil, fmt.Errorf("%w, or name a file", suggest.Unknown("profile", name, profiles.Names()))
+	} else if err != nil {
+		return nil, err
+	}
+	return l.parseProfile(path, content)
+}
+
+// loadBuiltIn returns nil if there is no such profile.
+func loadBuiltIn(name string) (*Profile, error) {
+	name = strings.ToLower(name)
+	content, builtIn := profiles.Source(name)
+	if !builtIn {
+		return nil, nil
+	}
+	return loader{}.parseProfile(name, content)
 }

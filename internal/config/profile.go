@@ -1,9 +1,7 @@
 package config
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"path/filepath"
 	"strings"
@@ -11,9 +9,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"nodeflight/checks"
-	"nodeflight/checks/profiles"
-	"nodeflight/internal/suggest"
-	"nodeflight/internal/textfile"
 )
 
 // A Profile is the needs of one playbook, and the meaning of its inventory.
@@ -36,52 +31,13 @@ type Variable struct {
 	Replaces string // the profile's own value for that key, or another variable, which this one overrides when it is set
 }
 
-const maxExtends = 8
-
-// loadProfile takes the name of a built-in profile, or a path that may be relative to folder.
-func loadProfile(name, folder string, depth int) (*Profile, error) {
-	if name == "" {
-		return parseProfile("", nil, depth)
-	}
-	if profile, err := loadBuiltIn(name); profile != nil || err != nil {
-		return profile, err
-	}
-	if depth > maxExtends {
-		return nil, fmt.Errorf("profiles extend each other in a circle, or more than %d deep", maxExtends)
-	}
-	path, read := name, textfile.Read
-	if folder != "" && !filepath.IsAbs(name) {
-		path = filepath.Join(folder, name)
-	}
-	if folder == filepath.Dir(DefaultPath) {
-		read = readUnattended
-	}
-	content, err := read(path, maxSize)
-	if errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(name, "/.") {
-		return nil, fmt.Errorf("%w, or name a file", suggest.Unknown("profile", name, profiles.Names()))
-	} else if err != nil {
-		return nil, err
-	}
-	return parseProfile(path, content, depth)
-}
-
-// loadBuiltIn returns nil if there is no such profile.
-func loadBuiltIn(name string) (*Profile, error) {
-	name = strings.ToLower(name)
-	content, builtIn := profiles.Source(name)
-	if !builtIn {
-		return nil, nil
-	}
-	return parseProfile(name, content, 0)
-}
-
-func parseProfile(path string, content []byte, depth int) (*Profile, error) {
+func (l loader) parseProfile(path string, content []byte) (*Profile, error) {
 	document, err := parseDocument(path, content)
 	if err != nil {
 		return nil, err
 	}
 	p := &Profile{
-		Name:      strings.TrimSuffix(path[strings.LastIndex(path, "/")+1:], filepath.Ext(path)),
+		Name:      strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)),
 		Groups:    map[string]string{},
 		Variables: map[string]Variable{},
 		roles:     map[string]demands{},
@@ -90,7 +46,7 @@ func parseProfile(path string, content []byte, depth int) (*Profile, error) {
 	readers["name"] = text(func(name string) error { p.Name = name; return nil })
 	readers["source"] = text(func(string) error { return nil })
 	readers["extends"] = text(func(name string) (err error) {
-		p.base, err = loadProfile(name, filepath.Dir(path), depth+1)
+		p.base, err = l.from(path).loadProfile(name)
 		return err
 	})
 	readers["roles"] = p.readRoles
@@ -160,7 +116,8 @@ func (p *Profile) readVariables(v value) error {
 }
 
 func merged[T any](base, over map[string]T) map[string]T {
-	all := maps.Clone(base)
+	all := map[string]T{}
+	maps.Copy(all, base)
 	maps.Copy(all, over)
 	return all
 }

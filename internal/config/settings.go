@@ -37,7 +37,7 @@ const Hypervisor = "hypervisor"
 
 // SetProfile loads a built-in profile or a file. The empty name is the profile that needs nothing.
 func (s *Settings) SetProfile(name string) (err error) {
-	s.Profile, err = loadProfile(strings.TrimSpace(name), "", 0)
+	s.Profile, err = loader{}.loadProfile(strings.TrimSpace(name))
 	return err
 }
 
@@ -82,8 +82,8 @@ func (s *Settings) SetProbe(word string) error {
 	return nil
 }
 
-// SetPrometheusFile takes a path that node_exporter's textfile collector would read.
-func (s *Settings) SetPrometheusFile(path string) error {
+// setPrometheusFile takes a path that node_exporter's textfile collector would read.
+func (s *Settings) setPrometheusFile(path string) error {
 	if !filepath.IsAbs(path) || filepath.Ext(path) != ".prom" {
 		return fmt.Errorf("%q must be a full path that ends in .prom", path)
 	}
