@@ -2,11 +2,14 @@
 package suggest
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+
+	"nodeflight/internal/textfile"
 )
 
 // longest bounds the work for, and the echo of, a name that is no typo.
@@ -14,9 +17,7 @@ const longest = 64
 
 // Unknown returns an error that names the nearest of known, and all of them if they are few.
 func Unknown(what, name string, known []string) error {
-	if len(name) > longest {
-		name = name[:longest] + "…"
-	}
+	name = textfile.Clip(name, longest)
 	typed := strings.ToLower(name)
 	distance := func(candidate string) int {
 		edits := levenshtein.ComputeDistance(typed, candidate)
@@ -35,5 +36,5 @@ func Unknown(what, name string, known []string) error {
 	if isFew {
 		message += " (choose from " + strings.Join(known, ", ") + ")"
 	}
-	return fmt.Errorf("%s", message)
+	return errors.New(message)
 }

@@ -2,7 +2,7 @@ package textfile
 
 import "strings"
 
-// Clip returns valid UTF-8 of about limit bytes at most, which keeps nothing of a longer text in memory.
+// Clip returns a copy of at most limit bytes of text, cut between characters, so that a longer text can be freed.
 func Clip(text string, limit int) string {
 	if len(text) > limit {
 		return strings.ToValidUTF8(text[:limit], "") + "…"

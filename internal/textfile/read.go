@@ -2,6 +2,7 @@
 package textfile
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -34,10 +35,23 @@ func Read(path string, limit int64) ([]byte, error) {
 		_ = file.SetReadDeadline(time.Now().Add(pipeLimit)) // only pipes have deadlines
 	}
 	content, err := io.ReadAll(io.LimitReader(Decode(file), limit+1))
-	if err == nil && int64(len(content)) > limit {
-		err = fmt.Errorf("%s is larger than the limit of %d KB", path, limit>>10)
+	switch {
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return nil, fmt.Errorf("%s is a pipe that did not end within %s", path, pipeLimit)
+	case err != nil:
+		return nil, err
+	case int64(len(content)) > limit:
+		return nil, fmt.Errorf("%s is larger than the limit of %d KB", path, limit>>10)
+	case len(content) == 0 && isPipe(file):
+		// The command behind it failed. As a profile, nothing would be a pass.
+		return nil, fmt.Errorf("%s is a pipe that gave nothing", path)
 	}
-	return content, err
+	return content, nil
+}
+
+func isPipe(file *os.File) bool {
+	info, err := file.Stat()
+	return err == nil && info.Mode()&fs.ModeNamedPipe != 0
 }
 
 // ReadRegular is Read for a file that nobody named on the command line, so that a FIFO in its place cannot hold up a run.

@@ -8,13 +8,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/google/renameio/v2"
 	"golang.org/x/sys/unix"
-)
-
-var (
-	errNotRegular = errors.New("not a regular file")
-	// ErrProgram is the refusal to replace an executable, or to write through a link to one.
-	ErrProgram = errors.New("it is a program, or a link to one, and would be overwritten")
 )
 
 // Write replaces path with a 0644 file in one step, so that a reader sees the old
@@ -32,44 +27,21 @@ func Write(path string, content []byte) error {
 	})
 }
 
-// atTarget calls put with the file that path stands for, once that may be replaced and its folder exists.
-func atTarget(path string, put func(target string) error) error {
-	target, err := resolveTarget(path)
-	if err == nil {
-		err = makeFolder(filepath.Dir(target))
-	}
-	if err == nil {
-		err = put(target)
-	}
+// Stream is Write for content that is too large to hold in memory.
+func Stream(path string, fill func(io.Writer) error) error {
+	return atTarget(path, func(target string) error { return streamTo(target, fill) })
+}
+
+func streamTo(path string, fill func(io.Writer) error) error {
+	file, err := renameio.NewPendingFile(path, renameio.WithStaticPermissions(0o644), renameio.WithTempDir(filepath.Dir(path)))
 	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
+		return err
 	}
-	return nil
-}
-
-// resolveTarget follows a link only where the kernel would, so that another user's link in /tmp leads nowhere.
-func resolveTarget(path string) (string, error) {
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return path, nil
-	case err != nil:
-		return "", err
-	case !info.Mode().IsRegular():
-		return "", errNotRegular
-	case info.Mode()&0o111 != 0:
-		return "", ErrProgram
+	defer file.Cleanup() //nolint:errcheck // the error that led here matters more
+	if err := fill(file); err != nil {
+		return err
 	}
-	if link, err := os.Lstat(path); err != nil || link.Mode()&fs.ModeSymlink == 0 {
-		return path, nil //nolint:nilerr // another writer has just replaced it
-	}
-	return filepath.EvalSymlinks(path)
-}
-
-// makeFolder leaves new folders open to the user whom Ansible logs in as, whatever the umask.
-func makeFolder(folder string) error {
-	defer unix.Umask(unix.Umask(0o022))
-	return os.MkdirAll(folder, 0o755)
+	return file.CloseAtomicallyReplace()
 }
 
 // replace fills a file that has no name yet, so that a writer that is killed leaves nothing.

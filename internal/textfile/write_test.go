@@ -50,14 +50,22 @@ func TestWriteIsReadableWhateverTheUmask(t *testing.T) {
 }
 
 func TestWriteSparesPrograms(t *testing.T) {
-	t.Chdir(t.TempDir())
-	must(t, os.WriteFile("program", []byte("code"), 0o755), os.Symlink("program", "link"), os.Symlink("link", "chain"), os.Link("program", "hard"))
-	for _, name := range []string{"program", "link", "chain", "hard"} {
-		if err := Write(name, []byte("facts")); !errors.Is(err, ErrProgram) {
-			t.Errorf("%s: %v", name, err)
+	for _, code := range []string{"\x7fELF", "#!/bin/sh", ""} {
+		t.Chdir(t.TempDir())
+		must(t, os.WriteFile("program", []byte(code), 0o755), os.Symlink("program", "link"), os.Symlink("link", "chain"), os.Link("program", "hard"))
+		for _, name := range []string{"program", "link", "chain", "hard"} {
+			if err := Write(name, []byte("facts")); !errors.Is(err, ErrProgram) {
+				t.Errorf("%s: %v", name, err)
+			}
+			wantContent(t, name, code)
 		}
-		wantContent(t, name, "code")
 	}
+}
+
+func TestWriteReplacesTextThatIsMarkedExecutable(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must(t, os.WriteFile("report", []byte("{}"), 0o777), Write("report", []byte("new")))
+	wantContent(t, "report", "new")
 }
 
 func TestWriteKeepsALinkToAPlainFile(t *testing.T) {

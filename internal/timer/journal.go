@@ -70,7 +70,8 @@ func ToJournal(e Entry) error {
 	if e.Verdict == checks.Ready {
 		priority = journal.PriInfo
 	}
-	fields := map[string]string{"SYSLOG_IDENTIFIER": "nodeflight", "NODEFLIGHT_VERDICT": string(e.Verdict)}
+	// journald cannot tell the unit of a process that has exited, and journalctl --unit would miss the entry.
+	fields := map[string]string{"SYSLOG_IDENTIFIER": "nodeflight", "OBJECT_SYSTEMD_UNIT": "nodeflight.service", "NODEFLIGHT_VERDICT": string(e.Verdict)}
 	if e.Check != "" {
 		fields["NODEFLIGHT_CHECK"], fields["NODEFLIGHT_STATUS"] = e.Check, string(e.Status)
 	}

@@ -32,11 +32,7 @@ func (run Run) Publish(r *report.Report) error {
 func (run Run) writeFact(r *report.Report) error {
 	err := writeReport(run.FactFile, "json", r)
 	if errors.Is(err, textfile.ErrProgram) {
-		// The operator chose live facts, unless this is a report that was marked executable by mistake.
-		if _, notAReport := report.Load(run.FactFile); notAReport != nil {
-			return nil //nolint:nilerr // that it is no report is the good case
-		}
-		return errors.New(run.FactFile + " is a report that is marked executable, which stops all fact gathering: chmod -x it")
+		return nil // the operator chose live facts
 	}
 	return err
 }

@@ -97,11 +97,15 @@ func TestLiveFactsAreLeftAlone(t *testing.T) {
 	}
 }
 
-func TestAnExecutableReportIsNotTakenForLiveFacts(t *testing.T) {
+// Ansible would try to run it, and lose all the facts of the host.
+func TestAReportThatWasMarkedExecutableIsMended(t *testing.T) {
 	run, _ := newRun(t)
 	publish(t, run, failing())
-	if err := errors.Join(os.Chmod(run.FactFile, 0o755), run.Publish(failing())); err == nil || !strings.Contains(err.Error(), "chmod -x") {
-		t.Errorf("got %v", err)
+	if err := errors.Join(os.Chmod(run.FactFile, 0o755), run.Publish(failing())); err != nil {
+		t.Fatal(err)
+	}
+	if info, err := os.Stat(run.FactFile); err != nil || info.Mode() != 0o644 {
+		t.Errorf("%v, %v", info, err)
 	}
 }
 
