@@ -17,6 +17,7 @@ description: |-
 
 contents:
   - {src: "${BINARY}", dst: /usr/bin/nodeflight, expand: true, file_info: {mode: 0755}}
+  # Any change to this file makes dpkg stop and ask on each node where it was edited.
   - {src: usr/share/nodeflight/config.yaml, dst: /etc/nodeflight/config.yaml, type: config|noreplace}
   - {src: usr/share/nodeflight/alerts.yaml, dst: /usr/share/nodeflight/}
   - {src: usr/share/nodeflight/forget, dst: /usr/share/nodeflight/}

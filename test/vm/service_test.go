@@ -46,16 +46,22 @@ func TestServiceSeesWhatRootSees(t *testing.T) {
 	compareWithDirectRun(t, vm, attach)
 }
 
-func TestUpgradeRespectsADisabledTimer(t *testing.T) {
+func TestAnInstallRespectsTheOperator(t *testing.T) {
 	t.Parallel()
-	for _, m := range []manager{dpkg, rpm} {
-		vm := bootWithPackages(t, lab.AppArmor, m)
-		state := vm.Run(t, m.install+" /srv/1.0.0."+m.format+` >&2
-			systemctl disable --now nodeflight.timer
-			`+m.install+" /srv/1.1.0."+m.format+` >&2
-			nodeflight --version; systemctl is-enabled nodeflight.timer; systemctl is-active nodeflight.timer`)
-		if state.Stdout != "nodeflight 1.1.0\ndisabled\ninactive\n" {
-			t.Errorf("%s: %+v", m.format, state)
+	const state = `
+		echo $(nodeflight --version; systemctl is-enabled nodeflight.timer; systemctl is-active nodeflight.timer; jq -r .version ` + factFile + `)
+		`
+	for m, c := range map[manager]struct{ script, want string }{
+		dpkg: {`printf '#!/bin/sh\nexit 101\n' | install /dev/stdin /usr/sbin/policy-rc.d; put 1.0.0` + state +
+			`rm /usr/sbin/policy-rc.d; systemctl disable nodeflight.timer; put 1.1.0` + state,
+			"nodeflight 1.0.0 enabled inactive\nnodeflight 1.1.0 disabled inactive\n"},
+		rpm: {`put 1.0.0; systemctl stop nodeflight.timer; put 1.1.0` + state +
+			`systemctl disable nodeflight.timer; put 1.0.0 --oldpackage` + state,
+			"nodeflight 1.1.0 enabled inactive 1.0.0\nnodeflight 1.0.0 disabled inactive 1.0.0\n"},
+	} {
+		out := bootWithPackages(t, lab.AppArmor, m).Run(t, "put() { "+m.install+" $2 /srv/$1."+m.format+" >&2; }\n"+c.script)
+		if out.Stdout != c.want {
+			t.Errorf("%s: %+v", m.format, out)
 		}
 	}
 }
