@@ -12,6 +12,12 @@ HOST_GO := GOOS= GOARCH= CGO_ENABLED=0 GOFLAGS='$(GOFLAGS) -trimpath -buildvcs=f
 STAGE    = $(abspath $(DIST))/.stage
 prefix   = $(DESTDIR)$(PREFIX)
 
+# Prints the licences of all that is compiled into the binary.
+LICENSES = $(HOST_GO) list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/nodeflight | \
+	packaging/licenses "$$($(GO) env GOROOT)"
+# What `make packages` writes. Whatever else is in DIST is not ours to remove.
+PACKAGES = nodeflight_*.deb nodeflight-*.rpm $(ARCHES:%=nodeflight-linux-%)
+
 .PHONY: install install-data packages
 
 install: install-data
@@ -29,11 +35,10 @@ install-data:
 	install -Dm644 -t '$(prefix)/share/nodeflight' packaging/config.yaml packaging/alerts.yaml
 
 packages:
-	rm -rf '$(STAGE)' '$(DIST)'/nodeflight[-_]* '$(DIST)/SHA256SUMS'
+	mkdir -p '$(DIST)' && cd '$(DIST)' && rm -rf .stage && rm -f $(PACKAGES) SHA256SUMS
 	$(MAKE) install-data DESTDIR='$(STAGE)' PREFIX=/usr
 	cp nfpm.yaml LICENSE -r packaging/deb packaging/rpm '$(STAGE)'
-	$(HOST_GO) list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/nodeflight | \
-		packaging/licenses "$$($(GO) env GOROOT)" >'$(STAGE)/third-party-licenses.txt'
+	$(LICENSES) >'$(STAGE)/third-party-licenses.txt'
 	gzip -9n '$(STAGE)/third-party-licenses.txt' '$(STAGE)/usr/share/man/man1/nodeflight.1'
 	printf '%s\n' '- semver: "$(PACKAGE_VERSION)-1"' '  date: $(shell date -u -d @$(SOURCE_DATE_EPOCH) +%FT%TZ)' \
 		'  packager: "$(MAINTAINER)"' '  deb: {urgency: medium, distributions: [stable]}' \
@@ -48,4 +53,4 @@ packages:
 		done; \
 	done
 	rm -rf '$(STAGE)'
-	cd '$(DIST)' && export LC_ALL=C && sha256sum nodeflight[-_]* >SHA256SUMS
+	cd '$(DIST)' && export LC_ALL=C && sha256sum $(PACKAGES) >SHA256SUMS

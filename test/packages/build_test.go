@@ -88,7 +88,9 @@ func TestInstallFromAFreshClone(t *testing.T) {
 	verify(t, folder+"/with space/opt/nf/bin/nodeflight")
 
 	version = must(t, `cd "$1/clone"; rm -rf .git
+		mkdir dist; touch dist/nodeflight-preflight-1.0.0.tar.gz dist/nodeflight_0_amd64.deb
 		make install packages ARCHES=amd64 PREFIX="$1/plain" >/dev/null 2>&1
+		[[ -e dist/nodeflight-preflight-1.0.0.tar.gz && ! -e dist/nodeflight_0_amd64.deb ]]
 		"$1/plain/bin/nodeflight" --version; dpkg-deb --field dist/*.deb Version`, folder)
 	if version != "nodeflight dev\n0.0.0+0.dev-1" {
 		t.Errorf("outside a checkout: %q", version)
