@@ -28,8 +28,8 @@ func parseDocument(file string, text []byte) (value, error) {
 		case next.isEmpty():
 		case found:
 			return top, next.at(errors.New("a second YAML document: remove the --- above it"))
-		case expandsPast(4*maxSize, next.node):
-			return top, next.at(fmt.Errorf("its aliases make it larger than the limit of %d KB", maxSize>>10))
+		case expandsPast(maxExpanded, next.node):
+			return top, next.at(fmt.Errorf("its aliases make it larger than the limit of %d KB", maxExpanded>>10))
 		default:
 			top, found = next, true
 		}

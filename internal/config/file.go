@@ -17,8 +17,9 @@ import (
 const DefaultPath = "/etc/nodeflight/config.yaml"
 
 const (
-	maxSize    = 256 << 10 // of a config file or a profile
-	maxExtends = 8
+	maxSize     = 256 << 10 // of a config file or a profile
+	maxExpanded = 1 << 20   // of the same, with its aliases written out
+	maxExtends  = 8
 )
 
 // Load reads a config file.
