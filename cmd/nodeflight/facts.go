@@ -21,7 +21,7 @@ var factsCommand = command{
 	summary: "print the report as an Ansible custom fact; exits 0 whatever the verdict",
 	examples: []example{
 		{"nodeflight facts --output /etc/ansible/facts.d/nodeflight.fact", "store the facts for ansible_local.nodeflight"},
-		{"ln -sf /usr/bin/nodeflight /etc/ansible/facts.d/nodeflight.fact", "or gather them afresh in every play"},
+		{"install -D /usr/bin/nodeflight /etc/ansible/facts.d/nodeflight.fact", "or gather them afresh in every play"},
 	},
 	define: func(flags *pflag.FlagSet) action {
 		source := defineReportSource(flags)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"time"
 
 	"github.com/spf13/pflag"
 
@@ -36,5 +35,5 @@ func moduleReport(ctx context.Context, call *module.Call) (r *report.Report, err
 	if err != nil {
 		return nil, err
 	}
-	return call.Login.Settle(report.Wait(ctx, call.NeedsOf(settings), asked.wait, func(*report.Report, time.Duration) {})), nil
+	return call.Report(ctx, settings, asked.wait), nil
 }

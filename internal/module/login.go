@@ -25,7 +25,7 @@ func (l Login) fixesPython() bool {
 	return path.IsAbs(l.Python) && !strings.ContainsAny(l.Python, " ,")
 }
 
-// widen asks for the facts that Settle needs.
+// widen asks for the facts that settle needs.
 func (l Login) widen(needs checks.Needs) checks.Needs {
 	me := os.Geteuid()
 	// For a become_user other than root, Ansible works in /tmp.
@@ -43,8 +43,8 @@ func (l Login) widen(needs checks.Needs) checks.Needs {
 	return needs
 }
 
-// Settle judges the interpreter that the inventory names, in place of the one that Ansible would discover.
-func (l Login) Settle(r *report.Report) *report.Report {
+// settle judges the interpreter that the inventory names, in place of the one that Ansible would discover.
+func (l Login) settle(r *report.Report) *report.Report {
 	if !l.fixesPython() {
 		return r
 	}

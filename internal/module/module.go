@@ -3,9 +3,11 @@ package module
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"io"
 	"strings"
+	"time"
 
 	"nodeflight/checks"
 	"nodeflight/internal/config"
@@ -49,8 +51,20 @@ func parse(content []byte) *Call {
 	return call
 }
 
-// NeedsOf adds what Ansible knows of the host to the settings.
-func (c *Call) NeedsOf(settings config.Settings) checks.Needs {
+// Report checks the node, and again for up to wait while something is pending.
+func (c *Call) Report(ctx context.Context, settings config.Settings, wait time.Duration) *report.Report {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	return c.Login.settle(report.Wait(ctx, c.needsOf(settings), wait, func(r *report.Report, _ time.Duration) {
+		// What is pending may be only a Python that Ansible will not use.
+		if len(c.Login.settle(r).Pending()) == 0 {
+			stop()
+		}
+	}))
+}
+
+// needsOf adds what Ansible knows of the host to the settings.
+func (c *Call) needsOf(settings config.Settings) checks.Needs {
 	if settings.Role == "" && settings.Profile != nil {
 		settings.Role = settings.Profile.RoleOf(c.Groups)
 	}

@@ -10,8 +10,8 @@ import (
 	"nodeflight/internal/suggest"
 )
 
-// Options are those of the module. Each is the flag of that name.
-var Options = []string{"profile", "role", "require", "ignore", "fail_on", "wait", "probe"}
+// optionNames are the module's options. Each is the flag of that name.
+var optionNames = []string{"profile", "role", "require", "ignore", "fail_on", "wait", "probe"}
 
 // EachOption hands the task's options to set, as flags and their values. An empty option is one that was not given.
 func (c *Call) EachOption(set func(flag, value string) error) error {
@@ -19,8 +19,8 @@ func (c *Call) EachOption(set func(flag, value string) error) error {
 		if strings.HasPrefix(name, "_ansible_") || strings.HasPrefix(name, "_nodeflight_") {
 			continue
 		}
-		if !slices.Contains(Options, name) {
-			return suggest.Unknown("option", name, Options)
+		if !slices.Contains(optionNames, name) {
+			return suggest.Unknown("option", name, optionNames)
 		}
 		values := flatten(c.options[name])
 		if len(values) > 1 && name != "require" && name != "ignore" {

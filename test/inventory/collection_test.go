@@ -26,9 +26,14 @@ const gatedPlay = `
       debug:
         msg: >-
           {{ inventory_hostname }} is {{ report.verdict }} as {{ report.needs.role or 'none' }},
-          uid {{ report.uid }}, {{ report.needs.ansible_version }}, {{ ansible_local.other }}
-    - nodeflight.preflight.facts: {profil: k3s}
-      when: inventory_hostname == 'installed'
+          uid {{ report.uid }}, {{ report.needs.ansible_version }}, {{ ansible_local.other }}, {{ report.profile }}
+    - when: inventory_hostname == 'installed'
+      block:
+        - nodeflight.preflight.facts: {profile: own.yaml, require: command=nodeflight-linux-arm}
+          delegate_to: nopython
+          environment: {PATH: "/run/bin:/usr/bin"}
+        - debug: {msg: "the delegate is a {{ ansible_facts.nodeflight.needs.role }}: {{ ansible_facts.nodeflight.checks.command_missing.status }}"}
+        - nodeflight.preflight.facts: {profil: k3s}
 `
 
 // spy records each program that is made executable in a temporary folder.
@@ -45,9 +50,7 @@ func TestCollection(t *testing.T) {
 		lab.Host{Name: "daemon"},
 		lab.Host{Name: "arm", Setup: `printf '#!/bin/sh\necho aarch64\n' >/usr/local/bin/uname; chmod +x /usr/local/bin/uname` + "\n" + spy},
 	)
-	dist := t.TempDir()
-	// Other tests are running the binaries, so they are not built again.
-	newProject(t, fleet, "2.14", nil).must("make -C " + lab.Repo() + " -o cross collection COLLECTION_DIR=" + dist)
+	dist := buildCollection(t)
 
 	for _, version := range []string{"2.14", "2.17", "2.20"} {
 		t.Run(version, func(t *testing.T) {
@@ -55,10 +58,11 @@ func TestCollection(t *testing.T) {
 				"hosts":    "noroute iface=eth9\ninstalled\narm\ndaemon ansible_user=root ansible_become=true ansible_become_user=daemon\n[web]\nnopython",
 				"site.yml": gatedPlay, "files/own.yaml": "groups: {web: server}",
 			})
-			p.must("ansible-galaxy collection install " + dist + "/nodeflight-preflight-*.tar.gz")
+			p.must("make() { [[ $* == collection ]] && ln -s " + dist + " dist; }\n" + lab.ReadPage(t, "docs", "ansible.md").Example(t, "make collection"))
 			out := p.sh("ansible-playbook -i hosts site.yml --check")
 			mention(t, out.Stdout,
-				"nopython is ready as server, uid 0, "+version, "installed is ready as none", "daemon is ready as none, uid 1,", ", kept",
+				"nopython is ready as server, uid 0, "+version, "installed is ready as none", "daemon is ready as none, uid 1,", ", kept, own\"",
+				"the delegate is a server: pass",
 				"net_default_route: no IPv4 route leaves this node", "Fix: ip route add default", "{{7*7}}",
 				`unknown option \"profil\"`)
 			if strings.Contains(out.Stdout, "noroute is") || regexp.MustCompile(`changed=[^0]`).MatchString(out.Stdout) || strings.Contains(out.Stderr, "WARNING") {
@@ -81,6 +85,15 @@ func TestCollection(t *testing.T) {
 		t.Error("the node did not get the binary for its CPU")
 	}
 	expectNoLeftovers(t, fleet, "nopython", "installed", "daemon", "arm")
+}
+
+func TestTheModuleDoesNotWaitForAPythonThatAnsibleWillNotUse(t *testing.T) {
+	t.Parallel()
+	out := lab.Node{
+		Setup: "install -D /usr/bin/python3 /opt/own/python; rm -f /usr/bin/python* /usr/local/bin/python*",
+		Files: map[string]string{"args": `{"_ansible_version": "2.20.0", "wait": "1h", "_nodeflight_login": {"python": "/opt/own/python"}}`},
+	}.Run(t, "nodeflight ./args")
+	mention(t, out.Stdout, `"verdict":"ready"`)
 }
 
 func TestTheBinaryAloneIsAModule(t *testing.T) {

@@ -21,9 +21,21 @@ func manual(t *testing.T, pattern string, want int) (examples []string) {
 // manualPlays are the play with the local fact, and the two with the collection.
 func manualPlays(t *testing.T) []string { return manual(t, "(?s)```yaml\n(- hosts: .*?)```", 3) }
 
+func TestTheReadmesLiveFactStopsAPlay(t *testing.T) {
+	t.Parallel()
+	readme := lab.ReadPage(t, "README.md")
+	install := "cd /run\n" + readme.Example(t, "facts.d/nodeflight.fact")
+	fleet := lab.StartFleet(t, lab.Host{Name: "ready", User: "deploy", Setup: install}, lab.Host{Name: "noroute", Setup: install + "ip route del default"})
+	p := newProject(t, fleet, "2.20", map[string]string{
+		"site.yml": "- {hosts: all, tasks: [import_tasks: tasks.yml]}", "tasks.yml": readme.Example(t, "ansible.builtin.assert"),
+	})
+	out := p.sh("ANSIBLE_PIPELINING=1 ANSIBLE_PYTHON_INTERPRETER=/usr/bin/python3 ansible-playbook -i ready,noroute site.yml")
+	mention(t, out.Stdout, "All assertions passed", "fatal: [noroute]", "net_default_route: no IPv4 route leaves this node")
+}
+
 func TestEachFormOfTheLocalFact(t *testing.T) {
 	t.Parallel()
-	const install = "install /run/bin/nodeflight /usr/bin/nodeflight; mkdir -p /etc/ansible/facts.d\n"
+	const install = "install /run/bin/nodeflight /usr/bin/nodeflight\n"
 	forms := manual(t, "\\| `(.* /etc/ansible/facts.d/nodeflight.fact)` \\|", 3)
 	fleet := lab.StartFleet(t,
 		lab.Host{Name: "static", Setup: install + forms[0]},

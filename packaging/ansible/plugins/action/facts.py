@@ -45,12 +45,11 @@ done; true
 class ActionModule(ActionBase):  # type: ignore[misc]
     """Decides nothing: the binary reads the options, gathers and judges."""
 
-    TRANSFERS_FILES = False
-    _supports_check_mode = True
-
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
         task_vars = task_vars or {}
+        if self._task.delegate_to:
+            task_vars = task_vars["ansible_delegated_vars"][self._task.delegate_to]
         options = dict(self._task.args, _nodeflight_groups=task_vars.get("group_names", []))
         shipped = Path(__file__).parents[2] / "bin"
         return self.run_binary({arch: str(shipped / f"nodeflight-linux-{arch}") for arch in ARCHES.values()}, options, task_vars)
@@ -98,11 +97,13 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         copies = []
         profile = self._find_profile(str(options.get("profile") or ""))
         if profile:
-            options["profile"] = self._transfer_file(profile, f"{folder}/profile-{Path(profile).name}")
+            # The report names a profile after its file.
+            options["profile"] = self._transfer_file(self._loader.get_real_file(profile), f"{folder}/{Path(profile).stem}.yaml")
             copies.append(options["profile"])
         arguments = self._transfer_data(f"{folder}/args", json.dumps(options, default=str))
         program = installed or self._transfer_file(binary, f"{folder}/nodeflight")
-        command = f"{shlex.quote(program)} {shlex.quote(arguments)}"
+        # Programs are looked for in the PATH that the play's other modules get.
+        command = f"{self._compute_environment_string()} {shlex.quote(program)} {shlex.quote(arguments)}"
         if not installed:
             copies.append(program)
         if self._is_become_unprivileged():
@@ -127,10 +128,9 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         if "." not in name and "/" not in name:
             return None
         try:
-            found = self._find_needle("files", name)
+            return str(self._find_needle("files", name))
         except AnsibleError:
             return None
-        return str(self._loader.get_real_file(found))
 
 
 def complaint(answer: dict[str, Any]) -> str:
