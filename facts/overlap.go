@@ -28,10 +28,7 @@ type Overlap struct {
 // Wider reports whether this is a route to more than the network, which the cluster's own routes then override.
 func (o Overlap) Wider() bool { return o.Route && o.Prefix.Bits() < o.CIDR.Bits() }
 
-const (
-	maxListedRoutes = 1000
-	maxOverlaps     = 4 // for each network, of addresses, wider routes and other routes each
-)
+const maxOverlaps = 4 // for each network, of addresses, wider routes and other routes each
 
 // overlapSearch collects the first few overlaps, and asks only for those links' names.
 type overlapSearch struct {
@@ -65,36 +62,35 @@ func familyNumber(address netip.Addr) byte {
 	return unix.AF_INET6
 }
 
-// list reads all addresses, and the routes unless they are too many. It may have passed the networks
-// even then: the kernel lists IPv4 routes in ascending order, and the main table after the others.
+// list reads all addresses, and the routes unless they are too many. It may have passed the networks even then.
 func (s *overlapSearch) list(family byte) (complete, passed bool, err error) {
 	if s.kernel, err = openRawNetlink(unix.NETLINK_ROUTE); err != nil {
 		return false, false, err
 	}
 	defer s.kernel.Close()
-	request := [unix.SizeofRtMsg]byte{family}
-	err = s.kernel.dump(unix.RTM_GETADDR, request[:unix.SizeofIfAddrmsg], func(address []byte) bool {
+	request := [unix.SizeofIfAddrmsg]byte{family}
+	err = s.kernel.dump(unix.RTM_GETADDR, request[:], func(address []byte) bool {
 		s.add(parseAddress(address))
 		return true
 	})
 	if err != nil {
 		return false, false, err
 	}
-	listed := 0
-	err = s.kernel.dump(unix.RTM_GETROUTE, request[:], func(message []byte) bool {
-		route, link := parseRoute(message)
-		s.add(route, link)
-		passed = passed || s.isBeyond(route)
-		listed++
-		return listed <= maxListedRoutes
+	complete = true
+	err = s.kernel.eachRoute(family, func(count int, route listedRoute) bool {
+		s.addRoute(route)
+		passed = passed || !slices.ContainsFunc(s.cidrs, func(cidr netip.Prefix) bool { return !route.isPast(cidr) })
+		complete = count <= maxListedRoutes
+		return complete
 	})
-	return listed <= maxListedRoutes, passed, err
+	return complete, passed, err
 }
 
-func (s *overlapSearch) isBeyond(route Overlap) bool {
-	start := route.Prefix.Addr()
-	return route.Table == unix.RT_TABLE_MAIN && start.Is4() &&
-		!slices.ContainsFunc(s.cidrs, func(cidr netip.Prefix) bool { return start.Less(cidr.Addr()) || cidr.Contains(start) })
+// addRoute leaves out default routes and their halves, and what the kernel derives from addresses.
+func (s *overlapSearch) addRoute(route listedRoute) {
+	if route.Dst_len >= 8 && route.Protocol != unix.RTPROT_KERNEL && route.Flags&unix.RTM_F_CLONED == 0 {
+		s.add(Overlap{Prefix: route.to, Route: true, Table: route.table}, route.link)
+	}
 }
 
 func (s *overlapSearch) add(o Overlap, link uint32) {

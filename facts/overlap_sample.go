@@ -49,7 +49,7 @@ func (s *overlapSearch) lookUp(requests []byte, count int) error {
 	}
 	for range count {
 		err := s.kernel.receive(func(route []byte) bool {
-			s.add(parseRoute(route))
+			s.addRoute(parseRoute(route))
 			return true
 		})
 		// Any other error is the answer for an address that has no route.

@@ -43,6 +43,18 @@ func (s *rawNetlink) dump(kind uint16, body []byte, visit func(answer []byte) bo
 	return s.receive(visit)
 }
 
+// maxListedRoutes is as many as can be listed without slowing a check.
+const maxListedRoutes = 1000
+
+// eachRoute is a dump of one family's routes, in all tables, that counts them from 1.
+func (s *rawNetlink) eachRoute(family byte, visit func(count int, route listedRoute) bool) error {
+	request, count := [unix.SizeofRtMsg]byte{family}, 0
+	return s.dump(unix.RTM_GETROUTE, request[:], func(message []byte) bool {
+		count++
+		return visit(count, parseRoute(message))
+	})
+}
+
 // receive reads the answer to one request.
 func (s *rawNetlink) receive(visit func(answer []byte) bool) error {
 	for {

@@ -23,29 +23,40 @@ func parseAddress(message []byte) (address Overlap, link uint32) {
 	return address, header.Index
 }
 
-// parseRoute does the same for RTM_NEWROUTE. It leaves out default routes and
-// their halves, and what the kernel derives from addresses.
-func parseRoute(message []byte) (route Overlap, link uint32) {
+// A listedRoute is an RTM_NEWROUTE message. What cannot be read leads nowhere.
+type listedRoute struct {
+	unix.RtMsg
+	to    netip.Prefix
+	table uint32
+	link  uint32
+}
+
+func parseRoute(message []byte) (route listedRoute) {
 	if len(message) < unix.SizeofRtMsg {
-		return route, 0
+		return route
 	}
-	header := nl.DeserializeRtMsg(message)
-	if header.Dst_len < 8 || header.Protocol == unix.RTPROT_KERNEL || header.Flags&unix.RTM_F_CLONED != 0 {
-		return route, 0
+	if route.RtMsg = nl.DeserializeRtMsg(message).RtMsg; route.Family == unix.AF_INET {
+		route.to = netip.PrefixFrom(netip.IPv4Unspecified(), 0) // a default route has no RTA_DST
 	}
-	route.Route = true
 	for kind, value := range attributes(message[unix.SizeofRtMsg:]) {
 		switch {
 		case len(value) < 4:
 		case kind == unix.RTA_DST:
-			route.Prefix = prefixFrom(value, header.Dst_len)
+			route.to = prefixFrom(value, route.Dst_len)
 		case kind == unix.RTA_TABLE:
-			route.Table = binary.NativeEndian.Uint32(value)
+			route.table = binary.NativeEndian.Uint32(value)
 		case kind == unix.RTA_OIF:
-			link = binary.NativeEndian.Uint32(value)
+			route.link = binary.NativeEndian.Uint32(value)
 		}
 	}
-	return route, link
+	return route
+}
+
+// isPast reports whether no later route of a listing can touch network. The kernel
+// lists IPv4 routes in ascending order, and the main table after the others.
+func (r listedRoute) isPast(network netip.Prefix) bool {
+	start := r.to.Addr()
+	return r.table == unix.RT_TABLE_MAIN && start.Is4() && network.Addr().Less(start) && !network.Contains(start)
 }
 
 func prefixFrom(raw []byte, bits uint8) netip.Prefix {

@@ -1,8 +1,6 @@
 package facts
 
 import (
-	"errors"
-	"fmt"
 	"net"
 	"net/netip"
 
@@ -37,19 +35,6 @@ var (
 	ipv6Probe = netip.MustParseAddr("2404:6800:400a:800::1012")
 )
 
-// refusal is a type of route that makes a lookup fail.
-type refusal struct {
-	errno unix.Errno
-	kind  int
-	name  string
-}
-
-var refusals = []refusal{
-	{unix.EINVAL, unix.RTN_BLACKHOLE, "blackhole"},
-	{unix.EHOSTUNREACH, unix.RTN_UNREACHABLE, "unreachable"},
-	{unix.EACCES, unix.RTN_PROHIBIT, "prohibit"},
-}
-
 func lookUpDefault(kernel *netlink.Handle, links []link, probe netip.Addr) (DefaultRoute, error) {
 	routes, err := kernel.RouteGet(probe.AsSlice())
 	if err != nil || len(routes) == 0 {
@@ -80,69 +65,6 @@ func lookUpDefault(kernel *netlink.Handle, links []link, probe netip.Addr) (Defa
 		route.Problem = NoSource
 	}
 	return route, nil
-}
-
-func explainRefusal(kernel *netlink.Handle, probe netip.Addr, refused error) (DefaultRoute, error) {
-	var blocking *refusal
-	for i := range refusals {
-		if errors.Is(refused, refusals[i].errno) {
-			blocking = &refusals[i]
-		}
-	}
-	// EOPNOTSUPP: the kernel runs without IPv6.
-	if blocking == nil && !errors.Is(refused, unix.ENETUNREACH) && !errors.Is(refused, unix.EOPNOTSUPP) {
-		return DefaultRoute{}, fmt.Errorf("netlink: looking up the route to %s: %w", probe, refused)
-	}
-	if probe.Is6() { // most nodes have no IPv6 route, and no check asks why
-		return DefaultRoute{Problem: NoRoute}, nil
-	}
-
-	if route, blamed := blameRule(kernel, probe); blamed {
-		return route, nil
-	}
-	if blocking == nil {
-		return DefaultRoute{Problem: NoRoute}, nil
-	}
-	if culprit := blameRoute(kernel, probe, *blocking); culprit != "" {
-		return DefaultRoute{Problem: BlockedRoute, Culprit: culprit}, nil
-	}
-	return DefaultRoute{Problem: NoRoute}, nil
-}
-
-// blameRule finds a rule that ends the lookup before it reaches the main table.
-func blameRule(kernel *netlink.Handle, probe netip.Addr) (route DefaultRoute, blamed bool) {
-	rules, _, err := dump(func() ([]netlink.Rule, error) { return kernel.RuleList(netlink.FAMILY_V4) })
-	if err != nil || len(rules) == 0 {
-		return route, false
-	}
-	for _, rule := range rules {
-		matches := rule.Src == nil && rule.Mark == 0 && rule.OifName == "" && rule.Tos == 0 &&
-			(rule.IifName == "" || rule.IifName == "lo") && (rule.Dst == nil || rule.Dst.Contains(probe.AsSlice()))
-		switch {
-		case matches == rule.Invert:
-		case rule.Table == unix.RT_TABLE_MAIN && rule.SuppressPrefixlen < 0:
-			return route, false
-		case rule.Table == unix.RT_TABLE_UNSPEC && rule.Goto < 0 && rule.Priority != l3mdevPriority:
-			return DefaultRoute{Problem: BlockedRule, Culprit: fmt.Sprint("priority ", rule.Priority)}, true
-		}
-	}
-	return DefaultRoute{Problem: NoMainRule}, true
-}
-
-// l3mdevPriority is that of the kernel's rule for VRFs, which names no table and blocks nothing.
-const l3mdevPriority = 1000
-
-// blameRoute names the most specific route of the refusing type. Only a node that is already broken pays for this listing.
-func blameRoute(kernel *netlink.Handle, probe netip.Addr, blocking refusal) (culprit string) {
-	longest := -1
-	filter := &netlink.Route{Type: blocking.kind, Table: unix.RT_TABLE_UNSPEC}
-	_ = kernel.RouteListFilteredIter(netlink.FAMILY_V4, filter, netlink.RT_FILTER_TYPE|netlink.RT_FILTER_TABLE, func(route netlink.Route) bool {
-		if to := prefixOf(route.Dst); to.Contains(probe) && to.Bits() > longest {
-			longest, culprit = to.Bits(), fmt.Sprintf("%s %s table %d", blocking.name, to, route.Table)
-		}
-		return true
-	})
-	return culprit
 }
 
 // findRivals asks for the route by way of each other interface, which is quick however many routes there are.

@@ -24,6 +24,10 @@ func TestDefaultRoute(t *testing.T) {
 		"rule for others":   {Setup: "ip rule add from 10.0.0.0/8 prohibit; ip route del default", Check: id, Status: "fail", Says: "no IPv4 route"},
 		"no main rule":      {Setup: "ip rule add lookup 9; ip rule del priority 32766", Check: id, Status: "fail", Says: "main table", Fix: true},
 		"probe is local":    {Setup: "ip addr add 8.8.8.8/32 dev lo", Check: id, Status: "fail", Says: "is local"},
+		"behind a crowd": {
+			Setup: "for i in {0..255}; do printf 'route add %s.'$i'.0.0/16 dev eth0\n' {1..7}; done | ip -batch -; ip route add blackhole 8.8.0.0/16",
+			Check: id, Status: "fail", Says: "blackhole 8.8.0.0/16", Fix: true,
+		},
 		"no source": {
 			Setup: "ip -4 addr flush dev eth0; ip route replace default dev eth0",
 			Check: id, Status: "fail", Says: "no IPv4 source", Fix: true, Fill: []string{"ADDRESS/PREFIX", "192.0.2.10/24"},

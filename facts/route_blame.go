@@ -1,0 +1,90 @@
+package facts
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+
+	"github.com/vishvananda/netlink"
+	"golang.org/x/sys/unix"
+)
+
+// refusal is a type of route that makes a lookup fail.
+type refusal struct {
+	errno unix.Errno
+	kind  uint8
+	name  string
+}
+
+var refusals = []refusal{
+	{unix.EINVAL, unix.RTN_BLACKHOLE, "blackhole"},
+	{unix.EHOSTUNREACH, unix.RTN_UNREACHABLE, "unreachable"},
+	{unix.EACCES, unix.RTN_PROHIBIT, "prohibit"},
+}
+
+func explainRefusal(kernel *netlink.Handle, probe netip.Addr, refused error) (DefaultRoute, error) {
+	var blocking *refusal
+	for i := range refusals {
+		if errors.Is(refused, refusals[i].errno) {
+			blocking = &refusals[i]
+		}
+	}
+	// EOPNOTSUPP: the kernel runs without IPv6.
+	if blocking == nil && !errors.Is(refused, unix.ENETUNREACH) && !errors.Is(refused, unix.EOPNOTSUPP) {
+		return DefaultRoute{}, fmt.Errorf("netlink: looking up the route to %s: %w", probe, refused)
+	}
+	if probe.Is6() { // most nodes have no IPv6 route, and no check asks why
+		return DefaultRoute{Problem: NoRoute}, nil
+	}
+
+	if route, blamed := blameRule(kernel, probe); blamed {
+		return route, nil
+	}
+	if blocking == nil {
+		return DefaultRoute{Problem: NoRoute}, nil
+	}
+	if culprit := blameRoute(probe, *blocking); culprit != "" {
+		return DefaultRoute{Problem: BlockedRoute, Culprit: culprit}, nil
+	}
+	return DefaultRoute{Problem: NoRoute}, nil
+}
+
+// blameRule finds a rule that ends the lookup before it reaches the main table.
+func blameRule(kernel *netlink.Handle, probe netip.Addr) (route DefaultRoute, blamed bool) {
+	rules, _, err := dump(func() ([]netlink.Rule, error) { return kernel.RuleList(netlink.FAMILY_V4) })
+	if err != nil || len(rules) == 0 {
+		return route, false
+	}
+	for _, rule := range rules {
+		matches := rule.Src == nil && rule.Mark == 0 && rule.OifName == "" && rule.Tos == 0 &&
+			(rule.IifName == "" || rule.IifName == "lo") && (rule.Dst == nil || rule.Dst.Contains(probe.AsSlice()))
+		switch {
+		case matches == rule.Invert:
+		case rule.Table == unix.RT_TABLE_MAIN && rule.SuppressPrefixlen < 0:
+			return route, false
+		case rule.Table == unix.RT_TABLE_UNSPEC && rule.Goto < 0 && rule.Priority != l3mdevPriority:
+			return DefaultRoute{Problem: BlockedRule, Culprit: fmt.Sprint("priority ", rule.Priority)}, true
+		}
+	}
+	return DefaultRoute{Problem: NoMainRule}, true
+}
+
+// l3mdevPriority is that of the kernel's rule for VRFs, which names no table and blocks nothing.
+const l3mdevPriority = 1000
+
+// blameRoute names the most specific route of the refusing type. Among very many routes, any that refuses will do.
+func blameRoute(probe netip.Addr, blocking refusal) (culprit string) {
+	kernel, err := openRawNetlink(unix.NETLINK_ROUTE)
+	if err != nil {
+		return ""
+	}
+	defer kernel.Close()
+	longest := -1
+	_ = kernel.eachRoute(unix.AF_INET, func(count int, route listedRoute) bool {
+		if route.Type == blocking.kind && route.to.Contains(probe) && route.to.Bits() > longest {
+			longest, culprit = route.to.Bits(), fmt.Sprintf("%s %s table %d", blocking.name, route.to, route.table)
+		}
+		return culprit == "" || count < maxListedRoutes
+	})
+	return culprit
+}
