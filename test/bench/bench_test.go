@@ -29,13 +29,15 @@ func race(t *testing.T, setup, script string) {
 	}
 }
 
+const everyWayIn = `'nodeflight --format '{text,json,junit,prometheus,terraform} \
+	'nodeflight --role server --profile '{k3s,kubespray,kubeadm} 'nodeflight --role server --profile kubespray --format json' \
+	./nodeflight.fact 'nodeflight ./module.json' 'nodeflight facts --output /run/a.fact'`
+
 func TestBenchCheck(t *testing.T) {
 	race(t, "useradd -m ops", `
 echo "The binary has $(stat -c %s /run/bin/nodeflight) bytes (goal: at most 8 MB)"
 echo 'Against an empty Go program (goals: at most 4x, and 12 MB)'
-./stopwatch -rounds 201 ./empty 'nodeflight --format '{text,json,junit,prometheus,terraform} \
-	'nodeflight --role server --profile '{k3s,kubespray,kubeadm} 'nodeflight --role server --profile kubespray --format json' \
-	./nodeflight.fact 'nodeflight ./module.json' 'nodeflight facts --output /run/a.fact'
+./stopwatch -rounds 201 ./empty `+everyWayIn+`
 echo 'With the sync to disk that --output makes'
 ./stopwatch ./empty 'nodeflight facts --output a.fact'
 echo 'As a user who may not open the dpkg lock'
@@ -48,8 +50,27 @@ func TestBenchPeers(t *testing.T) {
 
 	// No distribution that CI uses has goss.
 	if goss := os.Getenv("GOSS"); goss != "" {
-		race(t, "", "echo 'goss (goal: at least 4x)'; "+goss+" validate | tail -1; ./stopwatch nodeflight '"+goss+" validate'")
+		race(t, "", "echo 'goss (goal: at least 4x)'; "+goss+" validate | tail -1; ./stopwatch -rounds 201 nodeflight '"+goss+" validate'")
 	} else {
 		t.Log("goss was not timed: set GOSS to its binary")
 	}
+}
+
+func TestBenchDeadMount(t *testing.T) {
+	race(t, `exec 7<>/dev/fuse; mount -i -t fuse.sshfs -o fd=7,rootmode=40000,user_id=0,group_id=0 nas:/ /opt; sleep 600 >/dev/null 2>&1 &`, `
+echo 'With a mount at /opt that never answers (goal: 2 s)'
+./stopwatch -rounds 3 ./empty nodeflight 'nodeflight --probe'`)
+}
+
+func TestBenchDiagnose(t *testing.T) {
+	race(t, "", `
+mount -t tmpfs tmpfs /mnt
+python3 -c 'import sys
+run = open(sys.argv[1]).read()
+for name, size in ("small", 1), ("100MB", 1e8), ("1GB", 1e9):
+    with open("/mnt/" + name, "w") as log:
+        log.writelines(run for _ in range(int(size / len(run)) + 1))' run.log
+echo 'A log in colour that is full of failures (goal: 1 GB in at most 32 MB)'
+./stopwatch ./empty 'nodeflight diagnose /mnt/small'
+./stopwatch -rounds 1 'wc -w /mnt/100MB' 'nodeflight diagnose /mnt/'{100MB,1GB}`)
 }
