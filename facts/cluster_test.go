@@ -144,6 +144,7 @@ func FuzzSocketsAndRoutes(f *testing.F) {
 		}
 		parseRoute(data)
 		parseAddress(data)
+		parseLink(data)
 		_ = netlinkStatus(data)
 		disablesCRI(string(data))
 	})

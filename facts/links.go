@@ -1,14 +1,12 @@
 package facts
 
 import (
-	"errors"
 	"fmt"
-	"net"
 	"net/netip"
 	"slices"
 	"strings"
 
-	"github.com/vishvananda/netlink"
+	"github.com/vishvananda/netlink/nl"
 	"golang.org/x/sys/unix"
 )
 
@@ -17,68 +15,72 @@ type link struct {
 	index int
 }
 
-// readLinks returns all links in the order of their indexes.
-func readLinks(kernel *netlink.Handle) (links []link, consistent bool, err error) {
-	found, linksConsistent, err := dump(kernel.LinkList)
+// readLinks returns all links in the order of their indexes. A listing that a change interrupts can
+// skip an item that stayed in place. So it is repeated, and what the query names is kept from any try.
+func readLinks(query *Query) (links []link, consistent bool, err error) {
+	kernel, err := openRawNetlink(unix.NETLINK_ROUTE)
 	if err != nil {
-		return nil, false, fmt.Errorf("netlink: listing links: %w", err)
+		return nil, false, err
 	}
-	addresses, addressesConsistent, err := dump(func() ([]netlink.Addr, error) { return kernel.AddrList(nil, netlink.FAMILY_ALL) })
-	if err != nil {
-		return nil, false, fmt.Errorf("netlink: listing addresses: %w", err)
+	defer kernel.Close()
+	for range 3 {
+		earlier := links
+		kernel.interrupted = false
+		if links, err = listLinks(kernel); err != nil {
+			return nil, false, fmt.Errorf("netlink: listing links and addresses: %w", err)
+		}
+		if !kernel.interrupted {
+			return links, true, nil
+		}
+		links = keepNamed(links, earlier, query)
 	}
+	return links, false, nil
+}
 
-	links = make([]link, len(found))
-	for i, l := range found {
-		attrs := l.Attrs()
-		links[i] = link{index: attrs.Index, Interface: Interface{
-			Name:     attrs.Name,
-			Kind:     l.Type(),
-			MAC:      attrs.HardwareAddr.String(),
-			MTU:      attrs.MTU,
-			Up:       attrs.Flags&net.FlagUp != 0,
-			Carrier:  attrs.RawFlags&unix.IFF_LOWER_UP != 0,
-			Internal: attrs.Flags&net.FlagLoopback != 0 || isInternalName(attrs.Name),
-		}}
+func keepNamed(links, earlier []link, query *Query) []link {
+	for _, old := range earlier {
+		named := slices.DeleteFunc(slices.Clone(old.Addresses), func(p netip.Prefix) bool { return !slices.Contains(query.Addresses, p.Addr().String()) })
+		if i, listed := findLink(links, old.index); listed {
+			links[i].Addresses = append(links[i].Addresses, slices.DeleteFunc(named, func(p netip.Prefix) bool { return slices.Contains(links[i].Addresses, p) })...)
+		} else if len(named) > 0 || slices.ContainsFunc(query.Interfaces, func(name string) bool { return FactName(name) == FactName(old.Name) }) {
+			links = slices.Insert(links, i, old)
+		}
+	}
+	return links
+}
+
+func listLinks(kernel *rawNetlink) (links []link, err error) {
+	// The kernel would spend most of its time on each link's counters.
+	const skipStatistics = 1 << 3
+	request := append(make([]byte, unix.SizeofIfInfomsg), nl.NewRtAttr(unix.IFLA_EXT_MASK, nl.Uint32Attr(skipStatistics)).Serialize()...)
+	err = kernel.dump(unix.RTM_GETLINK, request, func(message []byte) bool {
+		links = append(links, parseLink(message))
+		return true
+	})
+	if err != nil {
+		return nil, err
 	}
 	slices.SortFunc(links, func(a, b link) int { return a.index - b.index })
-	for _, address := range addresses {
-		if l := linkAt(links, address.LinkIndex); l != nil && address.IPNet != nil {
-			l.Addresses = append(l.Addresses, prefixOf(address.IPNet))
-			if label := address.Label; label != "" && label != l.Name && len(l.Labels) < maxLabels && !slices.Contains(l.Labels, label) {
+	return links, kernel.eachAddress(unix.AF_UNSPEC, func(address listedAddress) {
+		if l := linkAt(links, int(address.link)); l != nil && address.prefix.IsValid() {
+			l.Addresses = append(l.Addresses, address.prefix)
+			if label := address.label; label != "" && label != l.Name && len(l.Labels) < maxLabels && !slices.Contains(l.Labels, label) {
 				l.Labels = append(l.Labels, label)
 			}
 		}
-	}
-	return links, linksConsistent && addressesConsistent, nil
+	})
 }
 
-// dump repeats a listing that a change interrupted. On a node that never
-// stops changing, the last one still holds all that stayed in place.
-func dump[T any](list func() ([]T, error)) (items []T, consistent bool, err error) {
-	for range 3 {
-		if items, err = list(); !errors.Is(err, netlink.ErrDumpInterrupted) {
-			return items, true, err
-		}
-	}
-	return items, false, nil
+func findLink(links []link, index int) (place int, found bool) {
+	return slices.BinarySearchFunc(links, index, func(l link, index int) int { return l.index - index })
 }
 
 func linkAt(links []link, index int) *link {
-	i, found := slices.BinarySearchFunc(links, index, func(l link, index int) int { return l.index - index })
+	i, found := findLink(links, index)
 	if !found {
 		return nil
 	}
 	return &links[i]
-}
-
-func prefixOf(network *net.IPNet) netip.Prefix {
-	bits, size := network.Mask.Size()
-	address, _ := netip.AddrFromSlice(network.IP)
-	if size == 32 {
-		address = address.Unmap()
-	}
-	return netip.PrefixFrom(address, bits)
 }
 
 var internalPrefixes = []string{

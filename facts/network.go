@@ -43,16 +43,16 @@ type Interface struct {
 }
 
 func readNetwork(n *node) (Network, error) {
+	links, consistent, err := readLinks(n.query)
+	if err != nil {
+		return Network{}, err
+	}
 	kernel, err := n.netlink()
 	if err != nil {
 		return Network{}, err
 	}
 	defer kernel.Close()
 
-	links, consistent, err := readLinks(kernel)
-	if err != nil {
-		return Network{}, err
-	}
 	network := Network{InterfaceCount: len(links)}
 	if network.DefaultIPv4, err = lookUpDefault(kernel, links, ipv4Probe); err != nil {
 		return network, err

@@ -68,10 +68,9 @@ func (s *overlapSearch) list(family byte) (complete, passed bool, err error) {
 		return false, false, err
 	}
 	defer s.kernel.Close()
-	request := [unix.SizeofIfAddrmsg]byte{family}
-	err = s.kernel.dump(unix.RTM_GETADDR, request[:], func(address []byte) bool {
-		s.add(parseAddress(address))
-		return true
+	err = s.kernel.eachAddress(family, func(address listedAddress) {
+		s.add(Overlap{Prefix: address.prefix}, address.link)
+		s.add(Overlap{Prefix: address.peer, Route: true, Table: unix.RT_TABLE_MAIN}, address.link)
 	})
 	if err != nil {
 		return false, false, err

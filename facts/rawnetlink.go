@@ -9,11 +9,12 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A rawNetlink asks what the netlink library cannot: for listening sockets alone,
-// and for the start of a listing without the half million routes that may follow.
+// A rawNetlink asks what the netlink library cannot: for listening sockets alone, for links
+// without their counters, and for the start of a listing without the half million routes that may follow.
 type rawNetlink struct {
-	fd     int
-	buffer []byte
+	fd          int
+	buffer      []byte
+	interrupted bool // a change came between the parts of a listing
 }
 
 func openRawNetlink(protocol int) (*rawNetlink, error) {
@@ -21,8 +22,8 @@ func openRawNetlink(protocol int) (*rawNetlink, error) {
 	if err != nil {
 		return nil, fmt.Errorf("netlink: %w", err)
 	}
-	// The kernel sizes its batches to the buffer, and never below 8 KB on large pages.
-	return &rawNetlink{fd: fd, buffer: make([]byte, 8<<10)}, nil
+	// One link with many names can fill this. Only the part that is used costs memory.
+	return &rawNetlink{fd: fd, buffer: make([]byte, 128<<10)}, nil
 }
 
 func (s *rawNetlink) Close() { _ = unix.Close(s.fd) }
@@ -41,6 +42,14 @@ func (s *rawNetlink) dump(kind uint16, body []byte, visit func(answer []byte) bo
 		return err
 	}
 	return s.receive(visit)
+}
+
+func (s *rawNetlink) eachAddress(family byte, visit func(listedAddress)) error {
+	request := [unix.SizeofIfAddrmsg]byte{family}
+	return s.dump(unix.RTM_GETADDR, request[:], func(message []byte) bool {
+		visit(parseAddress(message))
+		return true
+	})
 }
 
 // maxListedRoutes is as many as can be listed without slowing a check.
@@ -68,6 +77,7 @@ func (s *rawNetlink) receive(visit func(answer []byte) bool) error {
 			return err
 		}
 		for _, m := range messages {
+			s.interrupted = s.interrupted || m.Header.Flags&unix.NLM_F_DUMP_INTR != 0
 			if m.Header.Type == unix.NLMSG_DONE || m.Header.Type == unix.NLMSG_ERROR {
 				return netlinkStatus(m.Data)
 			}

@@ -1,26 +1,74 @@
 package facts
 
 import (
+	"bytes"
 	"encoding/binary"
+	"net"
 	"net/netip"
 
 	"github.com/vishvananda/netlink/nl"
 	"golang.org/x/sys/unix"
 )
 
-// parseAddress reads an RTM_NEWADDR message. What it cannot read has a Prefix that overlaps nothing.
-func parseAddress(message []byte) (address Overlap, link uint32) {
-	if len(message) < unix.SizeofIfAddrmsg {
-		return address, 0
+// parseLink reads an RTM_NEWLINK message.
+func parseLink(message []byte) link {
+	if len(message) < unix.SizeofIfInfomsg {
+		return link{}
 	}
-	header := nl.DeserializeIfAddrmsg(message)
-	for kind, value := range attributes(message[unix.SizeofIfAddrmsg:]) {
-		// On a point-to-point link, IFA_ADDRESS is the peer's.
-		if kind == unix.IFA_LOCAL || kind == unix.IFA_ADDRESS && !address.Prefix.IsValid() {
-			address.Prefix = prefixFrom(value, header.Prefixlen)
+	header := nl.DeserializeIfInfomsg(message)
+	l := Interface{Kind: "device", Up: header.Flags&unix.IFF_UP != 0, Carrier: header.Flags&unix.IFF_LOWER_UP != 0}
+	for kind, value := range attributes(message[unix.SizeofIfInfomsg:]) {
+		switch {
+		case kind == unix.IFLA_IFNAME:
+			l.Name = unix.ByteSliceToString(value)
+		case kind == unix.IFLA_ADDRESS && len(bytes.Trim(value, "\x00")) > 0:
+			l.MAC = net.HardwareAddr(value).String()
+		case kind == unix.IFLA_MTU && len(value) >= 4:
+			l.MTU = int(binary.NativeEndian.Uint32(value))
+		case kind&nl.NLA_TYPE_MASK == unix.IFLA_LINKINFO:
+			for kind, value := range attributes(value) {
+				if kind == unix.IFLA_INFO_KIND {
+					l.Kind = unix.ByteSliceToString(value)
+				}
+			}
 		}
 	}
-	return address, header.Index
+	if l.Kind == "tun" { // the driver serves both
+		l.Kind = "tuntap"
+	}
+	l.Internal = header.Flags&unix.IFF_LOOPBACK != 0 || isInternalName(l.Name)
+	return link{Interface: l, index: int(header.Index)}
+}
+
+// A listedAddress is an RTM_NEWADDR message. What cannot be read has an invalid prefix.
+type listedAddress struct {
+	prefix netip.Prefix
+	peer   netip.Prefix // the far end of a point-to-point link
+	label  string
+	link   uint32
+}
+
+func parseAddress(message []byte) (address listedAddress) {
+	if len(message) < unix.SizeofIfAddrmsg {
+		return address
+	}
+	header := nl.DeserializeIfAddrmsg(message)
+	address.link = header.Index
+	var local netip.Addr
+	for kind, value := range attributes(message[unix.SizeofIfAddrmsg:]) {
+		switch kind {
+		case unix.IFA_ADDRESS:
+			address.prefix = prefixFrom(value, header.Prefixlen)
+		case unix.IFA_LOCAL:
+			local, _ = netip.AddrFromSlice(value)
+		case unix.IFA_LABEL:
+			address.label = unix.ByteSliceToString(value)
+		}
+	}
+	if local.IsValid() && local != address.prefix.Addr() {
+		address.prefix, address.peer = netip.PrefixFrom(local, local.BitLen()), address.prefix
+	}
+	return address
 }
 
 // A listedRoute is an RTM_NEWROUTE message. What cannot be read leads nowhere.

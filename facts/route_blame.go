@@ -51,7 +51,7 @@ func explainRefusal(kernel *netlink.Handle, probe netip.Addr, refused error) (De
 
 // blameRule finds a rule that ends the lookup before it reaches the main table.
 func blameRule(kernel *netlink.Handle, probe netip.Addr) (route DefaultRoute, blamed bool) {
-	rules, _, err := dump(func() ([]netlink.Rule, error) { return kernel.RuleList(netlink.FAMILY_V4) })
+	rules, err := kernel.RuleList(netlink.FAMILY_V4)
 	if err != nil || len(rules) == 0 {
 		return route, false
 	}

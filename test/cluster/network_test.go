@@ -37,6 +37,7 @@ func TestOverlaps(t *testing.T) {
 		"wider LAN":         {Setup: "ip addr add 10.0.0.5/8 dev eth0", Args: kubespray, Check: id, Status: "fail"},
 		"next door":         {Setup: "ip addr add 10.41.255.5/24 dev eth0; ip route add 10.44.0.0/16 via 192.0.2.1", Args: k3s, Check: id, Status: "pass"},
 		"VPN's table":       {Setup: "ip route add 10.43.9.9 via 192.0.2.1 table 520", Args: k3s, Check: id, Status: "fail", Says: "10.43.9.9/32"},
+		"a tunnel's peer":   {Setup: "ip addr add 172.16.0.1 peer 10.43.0.1/24 dev eth0", Args: k3s, Check: id, Status: "fail", Says: "10.43.0.1/24"},
 		"wider route":       {Setup: "ip route add 10.0.0.0/8 via 192.0.2.1", Args: k3s, Check: id, Status: "note"},
 		"halves":            {Setup: "ip route add 0.0.0.0/1 via 192.0.2.1", Args: k3s, Check: id, Status: "pass"},
 		"old bridge":        {Setup: bridge + "ip addr add 10.42.0.1/24 dev cni0", Args: k3s, Check: id, Status: "fail", Fix: true},
