@@ -78,6 +78,8 @@ host, so the status is unknown and the exit code 3; --require check=fleet_unreac
 			Error: `((Missing|Incorrect) (sudo|su|become) password|sudo: a password is required)`,
 			Cause: "sudo wants a password that Ansible does not have",
 		},
+		{Error: `(is not in the sudoers file|is not allowed to execute|may not run sudo)`, Cause: "sudoers does not let the user do this"},
+		{Error: `must have a tty to run sudo`, Cause: "sudo has requiretty, and with pipelining Ansible gives it no terminal"},
 	},
 	Plain: Fail,
 }

@@ -1,14 +1,14 @@
 package diagnose
 
-import (
-	"strings"
-)
+import "strings"
 
 // clues are what a log tells of the run as a whole.
 type clues struct {
 	sawPlay, sawTask bool
+	sawAdHoc         bool
 	gathered         bool // a task may have gathered facts
 	noHosts          bool // a play matched none
+	noInventory      bool
 	providerDied     bool // Terraform's
 	is270            bool
 
@@ -49,9 +49,11 @@ func (p *parser) conclude() Diagnosis {
 			"this is Ansible 2.7.0, in which a looped task with a templated delegate_to silently uses the first host's items for every host"))
 	}
 	switch {
-	case p.loose != "":
-		lead(explain(evidence{task: p.task, message: p.loose}))
+	case p.loose != "" && (!p.outlived || len(d.Findings) > 0):
+		lead(explain(evidence{task: p.task, message: p.loose, ofRun: true}))
 	case len(d.Findings) > 0:
+	case c.noInventory && c.noHosts && !c.sawTask:
+		lead(blame("controller_inventory", evidence{message: "No inventory was parsed"}, "the inventory is not there or does not parse, so no host matches"))
 	case c.noHosts && !c.sawTask:
 		lead(blame("controller_inventory", evidence{message: "skipping: no hosts matched"}, "no host of the inventory matches the play"))
 	case c.providerDied:
@@ -62,11 +64,11 @@ func (p *parser) conclude() Diagnosis {
 			Fix:     "Run the playbook by hand, or terraform with TF_LOG=DEBUG, to see the error. The command below tells those four apart.",
 			Confirm: onController,
 		})
-	case !c.sawPlay && !c.sawTask && len(p.hosts) == 0: // perhaps just the message was pasted
-		if finding := explain(evidence{message: p.preamble}); finding.Check != "" {
+	case !c.sawPlay && !c.sawTask && !c.sawAdHoc && len(p.hosts) == 0 && len(p.preamble) < excerptHalf: // perhaps just the message was pasted
+		if finding := explain(evidence{message: p.preamble}); finding.Fix != "" {
 			lead(finding)
 		}
 	}
-	d.Recognized = len(d.Findings) > 0 || c.sawPlay || c.sawTask || p.inRecap || d.PassedOver > 0
+	d.Recognized = len(d.Findings) > 0 || c.sawPlay || c.sawTask || c.sawAdHoc || p.inRecap || d.PassedOver > 0
 	return d
 }

@@ -5,11 +5,15 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
 
+	"pgregory.net/rapid"
+
 	"nodeflight/checks"
+	"nodeflight/internal/fixture"
 )
 
 func mustRead(t testing.TB, log string) Diagnosis {
@@ -115,6 +119,19 @@ func TestWhatALogAllows(t *testing.T) {
 		},
 		"only the message":  {"dpkg was interrupted, you must manually run", "||pkg_interrupted"},
 		"ad hoc":            {"n1 | FAILED! => {\n\"msg\": \"/bin/sh: 1: sudo: not found\"\n}\nn2 | SUCCESS => {}\n", "n1||become_tool"},
+		"ad hoc, output":    {"n1 | FAILED | rc=1 >>\na => {\nn2 | CHANGED | rc=0 >>\ndpkg was interrupted\n", "n1||"},
+		"ad hoc, all fine":  {"n1 | SUCCESS => {\"msg\": \"fatal: [x]: FAILED! => {}\"}\n", ""},
+		"ad hoc, mended":    {"n1 | FAILED | rc=1 >>\nx\nn1 | CHANGED | rc=0 >>\n", ""},
+		"arrow in an item":  {"TASK [a] **\nfailed: [n1] (item=k => {ERROR! v) => {\"msg\": \"dpkg was interrupted\"}\n", "n1|a|pkg_interrupted"},
+		"error in an item":  {"TASK [a] **\nfailed: [n1] (item=x) => {\"item\": {\"msg\": \"dpkg was interrupted\"}, \"msg\": \"x\"}\n", "n1|a|"},
+		"error in a diff":   {start + "+ERROR! text\nchanged: [n1]\nPLAY RECAP ****\nn1 : ok=1 failed=0 rescued=0\n", ""},
+		"early warning":     {"TASK [a] **\nfatal: [n1]: FAILED! => {\"stdout\": \"Read-only file system" + strings.Repeat(" fine", 999) + "\"}\n", "n1|a|"},
+		"debug callback":    {"TASK [a] **\nfatal: [n1]: FAILED! => {\n  \"rc\": 1\n}\n\nSTDERR:\n\ndpkg was interrupted\n", "n1|a|pkg_interrupted"},
+		"YAML, quoted":      {"TASK [a] **\nfatal: [n1]: FAILED! => \n  msg: 'No filter named\n    ''a.b.c''.'\n  stderr: ''\n", "n1|a|controller_collections"},
+		"YAML, with -vvv":   {"TASK [a] **\nfatal: [n1]: FAILED! => \n  msg: x\n<n2> (1, b'dpkg was interrupted')\n", "n1|a|"},
+		"YAML, item gone":   {"TASK [a] **\nfailed: [n1] (item=1) => \n  msg: 'ssh: No route to host'\n  unreachable: true\n", "n1|a|fleet_unreachable"},
+		"ad hoc, no hosts":  {"[WARNING]: No hosts matched, nothing to do\n", "||controller_inventory"},
+		"ssh's debug lines": {failing("a", "x\r\ndebug2: dpkg was interrupted\r\ny"), "n1|a|"},
 		"cut in a result":   {"TASK [a] **\nok: [n2] => {\"x\": \"cut\n" + failing("b", "dpkg was interrupted"), "n1|b|pkg_interrupted"},
 		"no recap, rescued": {failing("a", "x") + "TASK [rescue] ****\nok: [n1]\n", ""},
 		"no recap, ignored": {failing("a", "x") + "...ignoring\n", ""},
@@ -126,9 +143,48 @@ func TestWhatALogAllows(t *testing.T) {
 			t.Errorf("%s: got %+v", name, d)
 		}
 	}
+	if d := mustRead(t, "[WARNING]: No inventory was parsed\nPLAY [a] **\nskipping: no hosts matched\n"); !strings.Contains(d.Findings[0].Cause, "does not parse") {
+		t.Errorf("a broken inventory: %+v", d)
+	}
+	if d := mustRead(t, strings.Repeat("a log of another kind, ", 500)+"dpkg was interrupted"); d.Verdict() != checks.Undecided {
+		t.Errorf("a long text: %+v", d)
+	}
 	if d := mustRead(t, "Dear all,\nthe deployment failed: [again].\n"); d.Verdict() != checks.Undecided {
 		t.Errorf("a letter: %+v", d)
 	}
+}
+
+func TestTheCommandThatTells(t *testing.T) {
+	const both = "nodeflight fleet --require check=disk_space --require check=disk_inodes "
+	for _, c := range []struct{ host, message, cause, want string }{
+		{"n1", "Destination /etc not writable", "lacks become, or /etc is on a file system that is mounted read-only", "ssh n1 'findmnt -no OPTIONS -T /etc'"},
+		{"n1", "[Errno 28] No space left on device: b'/srv/a'", "out of inodes", both + "--require disk=/srv/a:1M n1"},
+		{"n1", "cp: error writing '/srv/b': No space left on device", "out of inodes", both + "--require disk=/srv/b:1M n1"},
+		{"n1", "write error: No space left on device", "out of inodes", both + "n1"},
+		{"n1", "Missing sudo password", "sudo wants a password", "nodeflight fleet --become n1"},
+		{"n1", "E: Unable to acquire the dpkg frontend lock, are you root?", "without become", ""},
+		{"n1 -> pve(192.0.2.1)", "sh: 1: pct: not found", "on its delegate pve, pct", "nodeflight fleet --require command=pct pve"},
+		{"n1 -> pve", "No filter named 'a.b.c'", "", onController},
+		{"n1 -> localhost", "sh: 1: helm: not found", "helm", "nodeflight check --require command=helm"},
+		{"n1 -> pve", "'ansible_default_ipv4' is undefined", "no ip program", "nodeflight fleet --require check=net_ip_binary n1"},
+		{"-$(id){{x}}", "dpkg was interrupted", "dpkg", "nodeflight fleet --require check=pkg_interrupted -- '-$(id){{x}}'"},
+	} {
+		found := mustRead(t, strings.Replace(failing("a", c.message), "n1", c.host, 1)).Findings
+		if len(found) != 1 || found[0].Confirm != c.want || !strings.Contains(found[0].Cause, c.cause) {
+			t.Errorf("%s: %+v", c.message, found)
+		}
+	}
+}
+
+func TestKeywordsHideNoMatch(t *testing.T) {
+	fixture.Property(t, func(r *rapid.T) {
+		s := signs()[rapid.IntRange(0, len(signs())-1).Draw(r, "sign")]
+		text := rapid.StringMatching(s.words.String()).Draw(r, "text")
+		// Case folding also knows a long s, which no program prints.
+		if !strings.Contains(text, "ſ") && !slices.ContainsFunc(s.keywords, func(word string) bool { return strings.Contains(squeeze(text), word) }) {
+			r.Fatalf("%q has none of %q", text, s.keywords)
+		}
+	})
 }
 
 func TestEverySignCompilesAndNamesAValidNeed(t *testing.T) {

@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"bytes"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -91,21 +90,6 @@ func (o *object) flush() {
 		o.token.reset()
 	}
 	o.isFresh, o.isValue = false, false
-}
-
-// errorKeys are the members of a result that say what went wrong. The others echo the task's input.
-var errorKeys = []string{"msg", "reason", "assertion", "stderr", "stdout", "module_stderr", "module_stdout", "failures", "censored"}
-
-// takeMember adds one member of a failed result to the passage. path starts inside the result.
-func (p *passage) takeMember(path []string, value []byte) {
-	if len(path) == 0 || slices.Contains(path, "invocation") {
-		return
-	}
-	if key := path[len(path)-1]; key == "unreachable" && string(value) == "true" {
-		p.unreachable = true
-	} else if slices.Contains(errorKeys, key) || key == "cmd" && path[0] == "failed_modules" {
-		p.text.add(append(unescape(value), ' '))
-	}
 }
 
 // unescape keeps real line breaks, which are a wrapper's, and makes the string's own into spaces.

@@ -26,29 +26,10 @@ type parser struct {
 	task     string
 	source   string // the last [ERROR] block, in which Ansible 2.19 and later quote the task
 	loose    string // an error that belongs to no host, unless a failure follows
+	outlived bool   // a recap came after the loose error, which so did not end the run
 	preamble string // what came before any marker
 	clues    clues
 }
-
-// A passage is the text that follows one marker.
-type passage struct {
-	kind        passageKind
-	host        string
-	unreachable bool
-	headerOpen  bool // its "=>" is yet to come
-	isYAML      bool
-	text        excerpt
-}
-
-type passageKind int
-
-const (
-	opening passageKind = iota
-	chatter
-	success
-	failed
-	errorBlock
-)
 
 func newParser() *parser { return &parser{ledger: newLedger(), behind: []byte("\n")} }
 
@@ -91,7 +72,8 @@ func (p *parser) step(text []byte, limit int) int {
 	lead, startsLine := p.lead()
 	// The YAML callback indents a task's output, which may itself be that of an Ansible run.
 	isQuoted := p.passage.isYAML && startsLine && bytes.HasPrefix(p.margin.strip(lead), []byte("  "))
-	if !isQuoted {
+	inItem := p.passage.kind == failed && p.passage.isItem && p.passage.headerOpen && found.leadsLine && !startsLine
+	if !isQuoted && !inItem {
 		if used, isMarker := found.read(p, rest); isMarker {
 			if startsLine && found.leadsLine {
 				p.margin = append(p.margin[:0], lead...)
@@ -112,8 +94,9 @@ func (p *parser) stepInObject(text []byte, limit int) int {
 	}
 	used, closed := p.object.feed(text[:line])
 	if closed {
-		p.object = nil
-		p.begin(passage{kind: chatter})
+		if p.object = nil; p.passage.kind != failed || !errorFollows(text[used:]) {
+			p.begin(passage{kind: chatter})
+		}
 	} else if text[used-1] == '\n' {
 		if _, found := nextMarker(p.margin.strip(text[used:]), 1); found != nil && found.leadsLine {
 			p.object, p.behind = nil, append(p.behind[:0], '\n')
@@ -136,28 +119,4 @@ func (p *parser) pass(text []byte) {
 func (p *parser) lead() (lead []byte, startsLine bool) {
 	i := bytes.LastIndexByte(p.behind, '\n')
 	return p.behind[i+1:], i >= 0
-}
-
-// begin ends the passage so far, and starts the next.
-func (p *parser) begin(next passage) {
-	switch last := &p.passage; last.kind {
-	case opening:
-		p.preamble = p.margin.unwrap(last.text.bytes())
-	case errorBlock:
-		p.source = p.margin.unwrap(last.text.bytes())
-		p.loose = p.source
-	case failed:
-		message := last.text.bytes()
-		if last.isYAML {
-			message = errorInYAML(message, p.margin)
-		}
-		p.fail(last.host, last.unreachable, p.margin.unwrap(message))
-	case chatter, success:
-	}
-	p.passage = next
-}
-
-func (p *parser) fail(host string, unreachable bool, message string) {
-	p.loose = ""
-	p.record(explain(evidence{host: host, task: p.task, message: message, source: p.source, unreachable: unreachable, noFacts: p.clues.noFacts()}))
 }

@@ -33,7 +33,7 @@ func (p *parser) readChatter([]byte) (int, bool) {
 func (p *parser) readPlay(rest []byte) (int, bool) {
 	p.begin(passage{kind: chatter})
 	if p.startPlay() {
-		p.clues = clues{is270: p.clues.is270}
+		p.clues = clues{is270: p.clues.is270, noInventory: p.clues.noInventory}
 	}
 	p.task, p.loose, p.clues.sawPlay = "", "", true
 	return 0, len(rest) > 0
@@ -51,50 +51,42 @@ func (p *parser) readTask(rest []byte) (int, bool) {
 	return len(name) + 1, true
 }
 
-// hostIn reads "node1]" or "node1 -> delegate]".
-func (p *parser) hostIn(rest []byte) (host []byte, isDelegated bool, used int) {
+// hostIn reads "node1]" or "node1 -> delegate(address)]".
+func (p *parser) hostIn(rest []byte) (host, delegate []byte, used int) {
 	name, closed := bracketed(rest)
-	host, _, isDelegated = bytes.Cut(name, []byte(" ->"))
+	host, delegate, _ = bytes.Cut(name, []byte(" ->"))
 	if !closed || len(host) == 0 || len(host) > 255 || bytes.ContainsAny(host, " \n") {
-		return nil, false, 0
+		return nil, nil, 0
 	}
-	return host, isDelegated, len(name) + 1
+	delegate, _, _ = bytes.Cut(delegate, []byte("("))
+	return host, delegate, len(name) + 1
 }
 
 func (p *parser) readSuccess(rest []byte) (int, bool) {
-	host, isDelegated, used := p.hostIn(rest)
+	host, delegate, used := p.hostIn(rest)
 	if host == nil {
 		return 0, false
 	}
-	p.begin(passage{kind: success, headerOpen: true})
+	isItem := bytes.HasPrefix(rest[used:], []byte(" => (item="))
+	p.begin(passage{kind: success, headerOpen: true, isItem: isItem})
 	p.advance(host)
-	if isDelegated && bytes.HasPrefix(rest[used:], []byte(" => (item=")) {
+	if isItem && len(delegate) > 0 {
 		p.clues.delegatedLoop(p.task, host)
 	}
 	return used, true
 }
 
 func (p *parser) readFailure(rest []byte) (int, bool) {
-	host, _, used := p.hostIn(rest)
+	host, delegate, used := p.hostIn(rest)
 	header := rest[used:min(len(rest), used+80)]
 	if host == nil || !bytes.ContainsAny(header, "=!") { // as in FAILED!, =>, or (item=
 		return 0, false
 	}
-	p.begin(passage{kind: failed, host: string(host), headerOpen: true, unreachable: bytes.Contains(header, []byte("UNREACHABLE!"))})
+	p.begin(passage{
+		kind: failed, host: string(host), delegate: p.margin.unwrap(delegate), headerOpen: true,
+		isItem: bytes.HasPrefix(header, []byte(" (")), unreachable: bytes.Contains(header, []byte("UNREACHABLE!")),
+	})
 	return used, true
-}
-
-func (p *parser) readAdHocFailure([]byte) (int, bool) { return 0, p.beginAdHoc(false) }
-
-func (p *parser) readAdHocUnreachable([]byte) (int, bool) { return 0, p.beginAdHoc(true) }
-
-func (p *parser) beginAdHoc(unreachable bool) bool {
-	host := p.lastWord()
-	if host == "" || p.clues.sawPlay {
-		return false
-	}
-	p.begin(passage{kind: failed, host: host, headerOpen: true, unreachable: unreachable})
-	return true
 }
 
 func (p *parser) lastWord() string {
@@ -105,7 +97,8 @@ func (p *parser) lastWord() string {
 // readArrow tells which callback wrote the result that follows.
 func (p *parser) readArrow(rest []byte) (int, bool) {
 	next := bytes.TrimLeft(rest, " \r\n│")
-	if !p.passage.headerOpen || bytes.HasPrefix(next, []byte("(item=")) {
+	inItem := p.passage.isItem && !bytes.HasSuffix(bytes.TrimRight(p.behind, " \n│"), []byte(")"))
+	if !p.passage.headerOpen || inItem || bytes.HasPrefix(next, []byte("(item=")) {
 		return 0, false
 	}
 	p.passage.headerOpen, p.passage.text = false, excerpt{}
@@ -128,12 +121,13 @@ func (p *parser) readIgnoring([]byte) (int, bool) {
 
 func (p *parser) readError([]byte) (int, bool) {
 	p.begin(passage{kind: errorBlock})
+	p.outlived = false
 	return 0, true
 }
 
 func (p *parser) readRecap([]byte) (int, bool) {
 	p.begin(passage{kind: chatter})
-	p.inRecap = true
+	p.inRecap, p.outlived = true, true
 	return 0, true
 }
 

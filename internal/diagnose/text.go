@@ -61,4 +61,11 @@ func (e *excerpt) add(text []byte) {
 
 func (e *excerpt) bytes() []byte { return append(e.head[:len(e.head):len(e.head)], e.tail...) }
 
+func (e *excerpt) trimSuffix(suffix string) {
+	if len(e.tail) == 0 {
+		e.head = bytes.TrimSuffix(e.head, []byte(suffix))
+	}
+	e.tail = bytes.TrimSuffix(e.tail, []byte(suffix))
+}
+
 func (e *excerpt) reset() { e.head, e.tail = e.head[:0], e.tail[:0] }

@@ -39,6 +39,7 @@ var nodes = map[string][]scene{
 		{"sysctl_stale_key", "echo 'net.ipv4.tcp_tw_recycle = 0' >/etc/sysctl.conf", "command: sysctl -p /etc/sysctl.conf"},
 		{"sysctl_readonly", "mount --bind -o ro /proc/sys /proc/sys", "shell: echo 1 >/proc/sys/net/ipv4/ip_forward"},
 		{"net_port", `python3 -c 'import os,socket,time; s=socket.create_server(("",6443)); os.fork() or (os.closerange(0,3), time.sleep(900))'`, "wait_for: {port: 6443, state: stopped, timeout: 1}"},
+		{"disk_space", "mount -t tmpfs -o nr_inodes=1 tmpfs /media", "file: {path: /media/app, state: directory}"},
 		{"", "", "fail: {msg: the licence has expired}"},
 	},
 	"gathering": {
@@ -91,4 +92,32 @@ func stage(scenes []scene) (setup string, files map[string]string) {
 		files[fmt.Sprintf("h%d.yml", i)] = "- " + s.task
 	}
 	return setup, files
+}
+
+func TestTheCommandTellsWhatTheLogCannot(t *testing.T) {
+	t.Parallel()
+	f := lab.StartFleet(t,
+		lab.Host{Name: "full", Setup: "mount -t tmpfs -o size=4k tmpfs /srv; echo x >/srv/filler"},
+		lab.Host{Name: "inodes", Setup: "mount -t tmpfs -o nr_inodes=1 tmpfs /srv"},
+		lab.Host{Name: "readonly", Setup: "mount -t tmpfs -o ro tmpfs /srv"},
+		lab.Host{Name: "unprivileged", User: "deploy"})
+	run := func(script string) lab.Output {
+		return f.Run(t, []string{"PATH=" + lab.Repo("bin") + ":" + lab.Path, "HOME=" + t.TempDir(), "ANSIBLE_SSH_ARGS=-x", "ANSIBLE_PIPELINING=1"},
+			"unshare", "--mount", "sh", "-c", `mount --bind "$0" /etc/ssh/ssh_config && `+script, f.SSHConfig)
+	}
+	out := run(lab.Ansible("2.17") + "/ansible all -i " + strings.Join(f.Names, ",") +
+		" -e ansible_python_interpreter=/usr/bin/python3 -m copy -a 'content=x dest=/srv/a' 2>&1 | nodeflight diagnose --format json")
+
+	want := map[string]string{"full": "FAIL  disk_space", "inodes": "FAIL  disk_inodes", "readonly": "ro,", "unprivileged": "rw,"}
+	for _, found := range lab.Decode[struct {
+		Findings []struct{ Host, Confirm, Error string }
+	}](t, out).Findings {
+		if told := run(found.Confirm); !strings.Contains(told.Stdout, want[found.Host]) {
+			t.Errorf("%+v: %+v", found, told)
+		}
+		delete(want, found.Host)
+	}
+	if len(want) > 0 {
+		t.Errorf("no finding for %v: %+v", want, out)
+	}
 }

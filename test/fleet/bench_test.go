@@ -44,18 +44,20 @@ func race(t *testing.T, rounds int, runs ...func() lab.Output) []time.Duration {
 
 func TestBenchAgainstAnsible(t *testing.T) {
 	f := plainFleet(t, 20)
-	best := race(t, 3,
-		func() lab.Output { return f.Nodeflight(t, append(f.Names, "--forks=20")...) },
-		func() lab.Output {
-			// A new home each time, so that Ansible too starts without open connections.
-			return f.Run(t, []string{"HOME=" + t.TempDir(), "ANSIBLE_SSH_CONTROL_PATH_DIR=" + t.TempDir()}, "ansible", "all", "-m", "setup",
-				"--forks=20", "-i", strings.Join(f.Names, ","), "--ssh-common-args=-F "+f.SSHConfig)
-		},
-		func() lab.Output {
-			return f.Run(t, nil, "sh", "-c", `printf '%s\n' $2 | xargs -P 20 -I HOST ssh -F "$1" HOST true`, "sh", f.SSHConfig, strings.Join(f.Names, " "))
-		})
-	t.Logf("20 hosts, 20 forks: fleet %s, ansible -m setup %s: %.1fx faster (goal 3x); bare logins take %s",
-		best[0], best[1], best[1].Seconds()/best[0].Seconds(), best[2])
+	for _, names := range [][]string{f.Names[:1], f.Names} {
+		best := race(t, 3,
+			func() lab.Output { return f.Nodeflight(t, append([]string{"--forks=20"}, names...)...) },
+			func() lab.Output {
+				// A new home each time, so that Ansible too starts without open connections.
+				return f.Run(t, []string{"HOME=" + t.TempDir(), "ANSIBLE_SSH_CONTROL_PATH_DIR=" + t.TempDir()}, "ansible", "all", "-m", "setup",
+					"--forks=20", "-i", strings.Join(names, ",")+",", "--ssh-common-args=-F "+f.SSHConfig)
+			},
+			func() lab.Output {
+				return f.Run(t, nil, "sh", "-c", `printf '%s\n' $2 | xargs -P 20 -I HOST ssh -F "$1" HOST true`, "sh", f.SSHConfig, strings.Join(names, " "))
+			})
+		t.Logf("%d of 20 hosts, 20 forks: fleet %s, ansible -m setup %s: %.1fx faster (goal for 20: 3x); %.2fx the time of bare logins",
+			len(names), best[0], best[1], best[1].Seconds()/best[0].Seconds(), best[0].Seconds()/best[2].Seconds())
+	}
 }
 
 func TestBench200Hosts(t *testing.T) {
