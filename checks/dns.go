@@ -61,10 +61,14 @@ It also warns where the only server is a systemd-resolved that has been stopped.
 	Reads:  []facts.Source{"resolver"},
 	After:  []string{"dns_resolv_conf"},
 	Run: func(f *facts.Facts, needs *Needs) Result {
-		if f.Resolver.StubStopped && hasBooted(f) {
-			return Warned("/etc/resolv.conf names only systemd-resolved, which is not running").
+		if f.Resolver.StubStopped && f.Systemd.State != "offline" {
+			r := Warned("/etc/resolv.conf names only systemd-resolved, which is not running").
 				Breaking(`every download: "Temporary failure in name resolution"`).
 				WithFix("systemctl enable --now systemd-resolved  # or replace the file with one that names your resolver")
+			if !hasBooted(f) { // it may be about to start
+				r.Status = Note
+			}
+			return r
 		}
 		if hidesFromAnsible(f.Resolver) {
 			r := Found("/etc/resolv.conf is not UTF-8, so Ansible's dns fact is empty").

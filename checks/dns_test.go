@@ -26,7 +26,7 @@ func TestDNSNameserver(t *testing.T) {
 		"none":              {change: noServers, want: Warn},
 		"needed":            {change: noServers, require: "fact=ansible_dns.nameservers[0]", want: Fail},
 		"stopped stub":      {change: stopped, require: "fact=dns.nameservers", want: Warn, fix: "enable --now systemd-resolved"},
-		"stub yet to start": {change: together(stopped, func(f *facts.Facts) { f.Systemd.State = "starting" }), want: Pass},
+		"stub yet to start": {change: together(stopped, func(f *facts.Facts) { f.Systemd.State = "starting" }), want: Note},
 		"one cause":         {change: noResolvConf, want: Skip},
 	})
 }

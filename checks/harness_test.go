@@ -3,6 +3,8 @@ package checks
 import (
 	"net/netip"
 	"os/exec"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -59,10 +61,12 @@ type scene struct {
 	want    Status
 	says    string // part of the message
 	fix     string // part of the fix
+	// turnsOn is a section without which another answer is the right one.
+	turnsOn facts.Source
 }
 
-// play runs the scenes, then takes each section that the check reads away from
-// those with a finding: the result must be unknown.
+// play runs the scenes, and each again with every section unreadable in turn. That may make
+// neither a pass nor an alarm, and a finding is unknown without a section that the check Reads.
 func play(t *testing.T, check *Check, scenes map[string]scene) {
 	t.Helper()
 	for name, s := range scenes {
@@ -89,17 +93,29 @@ func play(t *testing.T, check *Check, scenes map[string]scene) {
 					t.Errorf("the fix is not shell: %s\n%s", got.Fix, out)
 				}
 			}
-			if !got.Status.IsFinding() {
-				return
-			}
-			for _, source := range check.Reads {
-				f.Unreadable = []facts.Gap{{Source: source, Reason: "denied"}}
-				if got := Run(f, &needs).Get(check.ID); got.Status != Unknown || got.Message != "denied" {
-					t.Errorf("without %s: got %s %q", source, got.Status, got.Message)
+			for _, source := range facts.Sources() {
+				blind := Run(without(f, source), &needs).Get(check.ID)
+				switch {
+				case source == s.turnsOn:
+				case got.Status.IsFinding() && slices.Contains(check.Reads, source) && (blind.Status != Unknown || blind.Message != "denied"),
+					got.Status.Reaches(Warn) && blind.Status == Pass, blind.Status.Reaches(Warn) && !got.Status.Reaches(Warn):
+					t.Errorf("without %s: got %s %q", source, blind.Status, blind.Message)
 				}
 			}
 		})
 	}
+}
+
+// without returns the facts as they would be if one section could not be read.
+func without(f *facts.Facts, source facts.Source) *facts.Facts {
+	blind := *f
+	blind.Unreadable = append([]facts.Gap{{Source: source, Reason: "denied"}}, f.Unreadable...)
+	for field, value := range reflect.ValueOf(&blind).Elem().Fields() {
+		if field.Tag.Get("json") == string(source) {
+			value.Set(reflect.ValueOf(*facts.Blank()).FieldByIndex(field.Index))
+		}
+	}
+	return &blind
 }
 
 func almaLinux(f *facts.Facts) {

@@ -21,7 +21,7 @@ An upgrade that removed the running kernel's folder leaves every module absent u
 	},
 	Plain:  Skip,
 	Needed: func(n *Needs) bool { return len(n.Modules) > 0 },
-	Reads:  []facts.Source{"modules"},
+	Reads:  []facts.Source{"modules", "virtualization"},
 	Run: func(f *facts.Facts, needs *Needs) Result {
 		if r, found := unasked("module", needs.Modules, f.Query.Modules); found {
 			return r
@@ -45,8 +45,12 @@ An upgrade that removed the running kernel's folder leaves every module absent u
 			found.add(Found("%s: %s", Abridge(group.names, ", "), problem).WithFix("%s", fix))
 		}
 		r := found.or(Passed("%s can be used", Abridge(needs.Modules, ", ")))
-		return r.mended(slices.Contains(needs.Mends, mendsExtraModules) && f.OS.Family == facts.RedHat &&
-			len(groups) == 1 && groups[0].State == facts.ModuleAbsent && slices.Contains(groups[0].names, "br_netfilter"))
+		mendedOnRedHat := slices.Contains(needs.Mends, mendsExtraModules) &&
+			len(groups) == 1 && groups[0].State == facts.ModuleAbsent && slices.Contains(groups[0].names, "br_netfilter")
+		if reason, unread := f.Gap("os"); unread && mendedOnRedHat {
+			return Unread("%s", reason)
+		}
+		return r.mended(mendedOnRedHat && f.OS.Family == facts.RedHat)
 	},
 }
 

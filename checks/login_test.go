@@ -22,7 +22,7 @@ func TestTmpWritable(t *testing.T) {
 		"only root's share": {change: ops(func(l *facts.Login) { l.Disk.UserFreeKB = 0 }), want: Fail, says: "too little"},
 		"NFS home":          {change: ops(func(l *facts.Login) { l.Unread = "nfs" }), want: Unknown},
 		"another user":      {require: "user=ops", want: Unknown},
-		"one cause":         {change: allReadOnly, want: Skip},
+		"one cause":         {turnsOn: "disks", change: allReadOnly, want: Skip},
 		"cause is ignored":  {change: allReadOnly, needs: Needs{Ignore: []string{"disk_readonly"}}, want: Fail},
 	})
 }

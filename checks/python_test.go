@@ -34,7 +34,7 @@ func TestPythonVersion(t *testing.T) {
 		"3.6 under 2.16":         {change: el8(), needs: on("2.16.14"), want: Pass},
 		"3.6 under 2.17":         {change: el8(), needs: on("2.17"), want: Fail, says: "needs 3.7", fix: "dnf install -y python3.11"},
 		"a newer one beside it":  {change: el8(python("/usr/bin/python3.11", "3.11")), needs: on("2.17"), want: Pass, says: "3.11"},
-		"the system's is chosen": {change: el8(python("/usr/bin/python3.12", "3.12")), needs: on("2.9"), want: Pass, says: "3.6"},
+		"the system's is chosen": {turnsOn: "os", change: el8(python("/usr/bin/python3.12", "3.12")), needs: on("2.9"), want: Pass, says: "3.6"},
 		"3.8 under 2.20":         {change: pythons(python("/usr/bin/python3", "3.8")), needs: on("2.20"), want: Fail},
 		"3.10 is after 3.9":      {change: pythons(python("/usr/bin/python3", "3.10")), needs: on("2.20"), want: Pass},
 		"2.7 under 2.14":         {change: pythons(python("/usr/bin/python", "2.7")), needs: on("2.14"), want: Pass},

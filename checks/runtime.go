@@ -36,7 +36,7 @@ var apparmorParser = Check{
 		{Error: `apparmor_parser\W+ executable file not found`, Cause: "AppArmor is on, and its parser is not installed"},
 	},
 	Plain:    Skip,
-	Reads:    []facts.Source{"apparmor", "commands", "sandbox"},
+	Reads:    []facts.Source{"apparmor", "commands", "sandbox", "virtualization"},
 	Commands: []string{"apparmor_parser"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
 		switch parser, recorded := f.Command("apparmor_parser"); {
