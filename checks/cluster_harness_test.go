@@ -78,21 +78,24 @@ func runningOn(id string, family facts.Family) func(*facts.Facts) {
 	return func(f *facts.Facts) { f.OS = facts.OS{ID: id, Version: "15", Family: family} }
 }
 
-func TestClusterChecksCostNothingUnasked(t *testing.T) {
+func TestChecksCostNothingUnasked(t *testing.T) {
 	var needs Needs
 	if query := needs.Query(); len(query.Sections) > 0 || len(query.Commands) > 0 {
 		t.Errorf("a plain run asks for %v and %v", query.Sections, query.Commands)
 	}
 	results := Run(healthy(), &needs)
-	for _, check := range All[slices.Index(All, &cpuCount):] {
-		if got := results.Get(check.ID); got.Status != Skip {
+	for _, check := range All {
+		if got := results.Get(check.ID); check.Plain == Skip && got.Status != Skip {
 			t.Errorf("%s is %s", check.ID, got.Status)
 		}
 	}
 }
 
-func TestClusterChecksCanBeRequiredAlone(t *testing.T) {
-	for _, check := range All[slices.Index(All, &cpuCount):] {
+func TestChecksCanBeRequiredAlone(t *testing.T) {
+	for _, check := range All {
+		if check.Plain != Skip {
+			continue
+		}
 		needs, f := Needs{Fail: []string{check.ID}}, healthy()
 		f.Query = needs.Query()
 		readyForCluster(f)
