@@ -2,11 +2,14 @@ package facts
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // deadline leaves time to judge and print within the promised two seconds.
@@ -29,37 +32,12 @@ func GatherAt(ctx context.Context, root string, query Query) *Facts {
 	f.UID = os.Geteuid()
 	f.Query = query
 
-	type answer struct {
-		index int
-		reading
-	}
 	wanted := slices.DeleteFunc(slices.Clone(sources), func(s source) bool { return s.omittedBy(&query) })
-	answers := make(chan answer, len(wanted))
-	files := newTree(root)
-	var taken atomic.Int32
-	work := func(workers int) {
-		for range workers {
-			go func() {
-				for i := int(taken.Add(1)) - 1; i < len(wanted); i = int(taken.Add(1)) - 1 {
-					answers <- answer{i, wanted[i].gather(&node{ctx: ctx, query: &f.Query, tree: files})}
-				}
-			}()
-		}
-	}
-	// A new goroutine spends as long on growing its stack as most sources take, so a few
-	// share them. If those are stuck, each source that is left gets one of its own.
-	work(3)
-	defer time.AfterFunc(10*time.Millisecond, func() { work(len(wanted)) }).Stop()
-
-	readings := make([]reading, len(wanted))
-collect:
-	for range wanted {
-		select {
-		case a := <-answers:
-			readings[a.index] = a.reading
-		case <-ctx.Done():
-			break collect
-		}
+	// A new goroutine spends as long on growing its stack as most sources take, so a few share them.
+	readings := readAll(ctx, root, &query, wanted, 3, 10*time.Millisecond)
+	// With few descriptors left, the sources must take turns.
+	if ctx.Err() == nil && slices.ContainsFunc(readings, func(r reading) bool { return errors.Is(r.err, unix.EMFILE) }) {
+		readings = readAll(ctx, root, &query, wanted, 1, 500*time.Millisecond)
 	}
 	for i, r := range readings {
 		if r.store != nil {
@@ -72,4 +50,38 @@ collect:
 		}
 	}
 	return f
+}
+
+// readAll gives each source that still waits for a worker after patience one of its own.
+// It leaves a zero reading for those that have not answered when ctx ends.
+func readAll(ctx context.Context, root string, query *Query, wanted []source, workers int, patience time.Duration) []reading {
+	type answer struct {
+		index int
+		reading
+	}
+	answers := make(chan answer, len(wanted))
+	files := newTree(root)
+	var taken atomic.Int32
+	start := func(count int) {
+		for range count {
+			go func() {
+				for i := int(taken.Add(1)) - 1; i < len(wanted); i = int(taken.Add(1)) - 1 {
+					answers <- answer{i, wanted[i].gather(&node{ctx: ctx, query: query, tree: files})}
+				}
+			}()
+		}
+	}
+	start(workers)
+	defer time.AfterFunc(patience, func() { start(len(wanted)) }).Stop()
+
+	readings := make([]reading, len(wanted))
+	for range wanted {
+		select {
+		case a := <-answers:
+			readings[a.index] = a.reading
+		case <-ctx.Done():
+			return readings
+		}
+	}
+	return readings
 }
