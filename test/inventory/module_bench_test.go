@@ -16,7 +16,7 @@ awk 'BEGIN { for (i = 0; i < 500000; i++) printf "route add %d.%d.%d.0/24 via 10
 	for (i = 0; i < 500; i++) printf "link add net%d type veth peer name peer%d\n", i, i }' | ip -batch -
 for i in {1..1000}; do mount --mkdir -t tmpfs tmpfs /mnt/$i; done
 { seq -f '0.0.0.0 ads%.0f.example.test' 200000; cat /etc/hosts; } >/run/hosts; cp /run/hosts /etc/hosts
-for _ in {1..10000}; do sleep 600 & done`
+for _ in {1..100}; do for _ in {1..100}; do sleep 600 & done; sleep 0.1; done`
 
 func TestBenchTheModule(t *testing.T) {
 	fleet := lab.StartFleet(t,

@@ -60,15 +60,18 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             raise AnsibleActionFail("this is a network device, whose commands Ansible runs on the controller")
         binaries = {arch: path for arch, path in binaries.items() if Path(path).is_file()}
         node = self._prepare(max((Path(path).stat().st_size for path in binaries.values()), default=0))
-        folder = node["folder"]
+        folder, is_clean = node["folder"], False
         try:
             binary = binaries.get(ARCHES.get(node["cpu"], ""))
             if binary is None:
                 raise AnsibleActionFail(f"no nodeflight binary for the CPU {node['cpu']}")
             options = dict(options, _ansible_version=ansible_version, _nodeflight_login=self._login(node, task_vars))
-            return self._execute(folder, binary, node.get(hashlib.sha256(Path(binary).read_bytes()).hexdigest()), options)
+            answer = self._execute(folder, binary, node.get(hashlib.sha256(Path(binary).read_bytes()).hexdigest()), options)
+            is_clean = answer["rc"] == 0
+            return reply(answer)
         finally:
-            self.clean_up(folder)
+            if not is_clean:
+                self.clean_up(folder)
 
     def clean_up(self, folder: str) -> None:
         with contextlib.suppress(AnsibleConnectionFailure):
@@ -111,17 +114,8 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         elif not installed:
             command = f"chmod 700 {shlex.quote(program)} && {command}"
 
-        answer = self._low_level_execute_command(command)
-        # Banners and start-up files write to the same stream, and may not end their last line.
-        start = answer["stdout"].find('{"changed":false,')
-        try:
-            result: dict[str, Any] = json.JSONDecoder().raw_decode(answer["stdout"][start:] if start >= 0 else "")[0]
-        except ValueError:
-            raise AnsibleActionFail(f"nodeflight did not run: {complaint(answer)}") from None
-        # The node has no say in Ansible's other facts and variables.
-        if result.get("failed"):
-            return {"changed": False, "failed": True, "msg": result["msg"]}
-        return {"changed": False, "ansible_facts": {"nodeflight": result["ansible_facts"]["nodeflight"]}}
+        # Cleaning up here saves one of five trips to the node.
+        return dict(self._low_level_execute_command(f"{command} && rm -rf {shlex.quote(folder)}"))
 
     def _find_profile(self, name: str) -> str | None:
         """Looks on the controller as the copy module does. Any other name is left to the binary."""
@@ -131,6 +125,19 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             return str(self._find_needle("files", name))
         except AnsibleError:
             return None
+
+
+def reply(answer: dict[str, Any]) -> dict[str, Any]:
+    """Takes only the report, so that the node has no say in Ansible's other facts and variables."""
+    # Banners and start-up files write to the same stream, and may not end their last line.
+    _, start, rest = answer["stdout"].partition('{"changed":false,')
+    try:
+        result, _ = json.JSONDecoder().raw_decode(start + rest)
+    except ValueError:
+        raise AnsibleActionFail(f"nodeflight did not run: {complaint(answer)}") from None
+    if result.get("failed"):
+        return {"changed": False, "failed": True, "msg": result["msg"]}
+    return {"changed": False, "ansible_facts": {"nodeflight": result["ansible_facts"]["nodeflight"]}}
 
 
 def complaint(answer: dict[str, Any]) -> str:
