@@ -16,7 +16,7 @@ prefix   = $(DESTDIR)$(PREFIX)
 LICENSES = $(HOST_GO) list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/nodeflight | \
 	packaging/licenses "$$($(GO) env GOROOT)"
 # What `make packages` writes. Whatever else is in DIST is not ours to remove.
-PACKAGES = nodeflight_*.deb nodeflight-*.rpm $(ARCHES:%=nodeflight-linux-%)
+PACKAGES = nodeflight_*.deb nodeflight-*.rpm nodeflight-linux-*
 
 .PHONY: install install-data packages
 

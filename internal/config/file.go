@@ -57,8 +57,8 @@ func (l loader) from(path string) loader {
 
 func (l loader) read(path string) ([]byte, error) {
 	if l.unattended {
-		if err := facts.Reachable(path); err != nil {
-			return nil, fmt.Errorf("%s must be on a local disk: %w", path, err)
+		if facts.Reachable(path) != nil {
+			return nil, fmt.Errorf("%s is on a network or FUSE mount, which could hang every play: move it to a local disk", path)
 		}
 	} else if l.folder == "" {
 		return textfile.Read(path, maxSize)

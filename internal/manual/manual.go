@@ -3,7 +3,7 @@
 package manual
 
 import (
-	"errors"
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -68,7 +68,7 @@ func DescribeFlag(flag *pflag.Flag, words []string) Flag {
 
 // WriteAll writes each file to its usual place below a folder such as /usr/share.
 func (p Program) WriteAll(share string) error {
-	return errors.Join(
+	return cmp.Or(
 		textfile.Write(filepath.Join(share, "man/man1/nodeflight.1"), []byte(p.manPage())),
 		textfile.Write(filepath.Join(share, "bash-completion/completions/nodeflight"), []byte(p.bash())),
 		textfile.Write(filepath.Join(share, "zsh/site-functions/_nodeflight"), []byte(p.zsh())),

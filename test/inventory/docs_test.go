@@ -33,6 +33,19 @@ func TestTheReadmesLiveFactStopsAPlay(t *testing.T) {
 	mention(t, out.Stdout, "All assertions passed", "fatal: [noroute]", "net_default_route: no IPv4 route leaves this node")
 }
 
+func TestTheManualsInventoryCommands(t *testing.T) {
+	t.Parallel()
+	const hosts = "[master]\none\n[node]\ntwo"
+	p := newProject(t, lab.StartFleet(t, lab.Host{Name: "one"}, lab.Host{Name: "two"}), "2.20", map[string]string{
+		"inventory/my-cluster/hosts.ini": hosts, "hosts": hosts, "extra.yml": "{}", "site.yml": "- hosts: all",
+	})
+	// The hosts have no systemd, which k3s needs.
+	out := p.sh("exec <<<password\n" + lab.ReadPage(t, "docs", "ansible.md").Example(t, "--ask-vault-pass"))
+	if mention(t, out.Stdout, "boot_systemd"); out.Code != 0 {
+		t.Errorf("%+v", out)
+	}
+}
+
 func TestEachFormOfTheLocalFact(t *testing.T) {
 	t.Parallel()
 	const install = "install /run/bin/nodeflight /usr/bin/nodeflight\n"

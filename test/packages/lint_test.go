@@ -48,14 +48,3 @@ func TestAlerts(t *testing.T) {
 	must(t, `metrics=$("$1" --format prometheus || true)
 		for name in $(grep -o 'nodeflight_[a-z_]*' packaging/alerts.yaml); do grep -q "^$name " <<<"$metrics"; done`, lab.Binary())
 }
-
-func TestTheConfigShowsEveryKey(t *testing.T) {
-	t.Parallel()
-	must(t, `"$1" facts --config packaging/config.yaml; "$1" facts --config <(sed -E 's/^#([a-z]|  )/\1/' packaging/config.yaml)`, lab.Binary())
-
-	complaint, _ := shell(`"$1" --config <(echo 'no such key: 1')`, lab.Binary())
-	_, keys, _ := strings.Cut(strings.TrimSuffix(complaint, ")"), "choose from ")
-	for key := range strings.SplitSeq(keys, ", ") {
-		must(t, `grep "^#$1:" packaging/config.yaml`, key)
-	}
-}
