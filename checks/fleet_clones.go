@@ -56,7 +56,7 @@ id, and the MAC of each bridge and VXLAN link, from it: the clones get one lease
 			return unlessUnread(Passed("no two nodes share a machine id"), peers, "host")
 		}
 		return Found("%s", shared).
-			WithFix("rm -f /etc/machine-id /var/lib/dbus/machine-id && systemd-machine-id-setup  # on all but one, then reboot")
+			WithFix("rm -f /etc/machine-id /var/lib/dbus/machine-id && %s  # on all but one, then reboot", Shell(newMachineID))
 	},
 }
 

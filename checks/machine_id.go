@@ -2,6 +2,9 @@ package checks
 
 import "nodeflight/facts"
 
+// newMachineID is random. systemd-machine-id-setup takes a VM's product UUID, which clones may share too.
+const newMachineID = "tr -d - </proc/sys/kernel/random/uuid >/etc/machine-id"
+
 var hostMachineID = Check{
 	ID:      "host_machine_id",
 	Summary: "the node has a machine id",
@@ -20,12 +23,11 @@ var hostMachineID = Check{
 	Needed: func(n *Needs) bool { return n.fact("machine_id") },
 	Reads:  []facts.Source{"host"},
 	Run: func(f *facts.Facts, _ *Needs) Result {
-		const fix = "tr -d - </proc/sys/kernel/random/uuid >/etc/machine-id"
 		switch f.Host.MachineID {
 		case "":
-			return Found("/etc/machine-id is missing, empty or not text").WithFix(fix)
+			return Found("/etc/machine-id is missing, empty or not text").WithFix(newMachineID)
 		case "uninitialized":
-			return Warned("/etc/machine-id still says \"uninitialized\"").Breaking("anything that tells nodes apart by ansible_machine_id").WithFix(fix)
+			return Warned("/etc/machine-id still says \"uninitialized\"").Breaking("anything that tells nodes apart by ansible_machine_id").WithFix(newMachineID)
 		}
 		return Passed("there is a machine id")
 	},

@@ -77,7 +77,7 @@ func wantOnlyText(t *testing.T, format, text string) {
 	switch {
 	case !strings.Contains(text, "[2J{{ 7*7 }}"):
 		t.Errorf("%s lost the name:\n%.2000s", format, text)
-	case strings.Contains(text, "\n\x1b"), format != "prometheus" && strings.Contains(text, "\x1b"), regexp.MustCompile(`(?m)^\s*\\x1b`).MatchString(text):
+	case strings.Contains(text, "\x1b"), regexp.MustCompile(`(?m)^\s*\\x1b`).MatchString(text):
 		t.Errorf("%s lets it loose:\n%.4000q", format, text)
 	case format == "junit" && xml.Unmarshal([]byte(text), new(any)) != nil, text[0] == '{' && !json.Valid([]byte(text)):
 		t.Errorf("%s does not parse", format)

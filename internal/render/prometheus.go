@@ -9,7 +9,7 @@ import (
 	"nodeflight/checks"
 )
 
-var labelEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
+var labelEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 
 // Prometheus prints the text exposition format, without the timestamps that the
 // textfile collector refuses. A suite's name, unless empty, is the label "node".
@@ -45,14 +45,14 @@ func Prometheus(w io.Writer, suites []Suite) error {
 	return out.Flush()
 }
 
-// labelSet takes names and values in turn.
+// labelSet takes names and values in turn. The format has no escape for most control characters, so they are spelled out.
 func labelSet(labels []string) string {
 	if len(labels) == 0 {
 		return ""
 	}
 	pairs := make([]string, 0, len(labels)/2)
 	for i := 0; i < len(labels); i += 2 {
-		pairs = append(pairs, labels[i]+`="`+labelEscaper.Replace(strings.ToValidUTF8(labels[i+1], "\uFFFD"))+`"`)
+		pairs = append(pairs, labels[i]+`="`+labelEscaper.Replace(Printable(labels[i+1]))+`"`)
 	}
 	return "{" + strings.Join(pairs, ",") + "}"
 }
