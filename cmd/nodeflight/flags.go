@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"os"
@@ -80,11 +79,7 @@ func (o *outputFlags) print(draw func(io.Writer, render.Style) error) error {
 		style.Verbose = o.verbose
 		return draw(os.Stdout, style)
 	}
-	var content bytes.Buffer
-	if err := draw(&content, render.Style{Verbose: o.verbose}); err != nil {
-		return err
-	}
-	return textfile.Write(o.path, content.Bytes())
+	return textfile.Stream(o.path, func(w io.Writer) error { return draw(w, render.Style{Verbose: o.verbose}) })
 }
 
 // exitVerdict is Ready for Terraform, which throws away the output of a program that exits with an error.

@@ -15,7 +15,6 @@ import (
 	"nodeflight/internal/config"
 	"nodeflight/internal/fleet"
 	"nodeflight/internal/render"
-	"nodeflight/internal/textfile"
 )
 
 var fleetCommand = command{
@@ -38,19 +37,10 @@ var fleetCommand = command{
 				return "", err
 			}
 			// A folder that could not be written does not cost the results.
-			return output.exitVerdict(r.Verdict), cmp.Or(printFleet(output, r), err)
+			printed := output.print(func(w io.Writer, style render.Style) error { return render.Fleet(w, output.format, r, style) })
+			return output.exitVerdict(r.Verdict), cmp.Or(printed, err)
 		}
 	},
-}
-
-// printFleet writes a file as it goes: the JSON of a large fleet does not fit in memory.
-func printFleet(output *outputFlags, r *fleet.Report) error {
-	if output.path == "" || output.path == "-" {
-		return output.print(func(w io.Writer, style render.Style) error { return render.Fleet(w, output.format, r, style) })
-	}
-	return textfile.Stream(output.path, func(w io.Writer) error {
-		return render.Fleet(w, output.format, r, render.Style{Verbose: output.verbose})
-	})
 }
 
 // A fleetRun is what the command line asks of either engine.

@@ -16,23 +16,23 @@ import (
 // content or the new, and a full disk leaves the old. It never replaces a program:
 // in facts.d, that is the live form of the same fact.
 func Write(path string, content []byte) error {
-	return atTarget(path, func(target string) error {
-		if err := replace(target, content); !errors.Is(err, errors.ErrUnsupported) {
-			return err
-		}
-		return streamTo(target, func(w io.Writer) error {
-			_, err := w.Write(content)
-			return err
-		})
+	return Stream(path, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
 	})
 }
 
-// Stream is Write for content that is too large to hold in memory.
+// Stream is Write for content that need not fit in memory. It may call fill more than once.
 func Stream(path string, fill func(io.Writer) error) error {
-	return atTarget(path, func(target string) error { return streamTo(target, fill) })
+	return atTarget(path, func(target string) error {
+		if err := replace(target, fill); !errors.Is(err, errors.ErrUnsupported) {
+			return err
+		}
+		return replaceByName(target, fill)
+	})
 }
 
-func streamTo(path string, fill func(io.Writer) error) error {
+func replaceByName(path string, fill func(io.Writer) error) error {
 	file, err := renameio.NewPendingFile(path, renameio.WithStaticPermissions(0o644), renameio.WithTempDir(filepath.Dir(path)))
 	if err != nil {
 		return err
@@ -46,7 +46,7 @@ func streamTo(path string, fill func(io.Writer) error) error {
 
 // replace fills a file that has no name yet, so that a writer that is killed leaves nothing.
 // It returns errors.ErrUnsupported where the kernel or the file system has no such files.
-func replace(path string, content []byte) error {
+func replace(path string, fill func(io.Writer) error) error {
 	file, err := os.OpenFile(filepath.Dir(path), os.O_WRONLY|unix.O_TMPFILE, 0o644)
 	if errors.Is(err, unix.EISDIR) {
 		return errors.ErrUnsupported
@@ -54,8 +54,7 @@ func replace(path string, content []byte) error {
 		return err
 	}
 	defer file.Close()
-	_, err = file.Write(content)
-	if err = errors.Join(err, file.Chmod(0o644), file.Sync()); err != nil {
+	if err = errors.Join(fill(file), file.Chmod(0o644), file.Sync()); err != nil {
 		return err
 	}
 	// The disk may have taken seconds, in which the operator chose the live form.
@@ -79,7 +78,7 @@ func replace(path string, content []byte) error {
 			return err
 		default:
 			if err = os.Rename(staging, path); errors.Is(err, fs.ErrNotExist) {
-				return replace(path, content) // another writer took the name, and this file with it
+				return replace(path, fill) // another writer took the name, and this file with it
 			} else if err != nil {
 				_ = os.Remove(staging)
 			}
