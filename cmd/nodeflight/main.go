@@ -75,7 +75,7 @@ func dispatch(ctx context.Context, args []string) (checks.Verdict, error) {
 func exitCode(verdict checks.Verdict, err error) int {
 	switch {
 	case err != nil:
-		fmt.Fprintln(os.Stderr, "nodeflight:", render.Printable(err.Error()))
+		fmt.Fprintln(os.Stderr, "nodeflight:", render.Printable(strings.ReplaceAll(err.Error(), "\n", "; ")))
 		return exitUsage
 	case verdict == checks.Ready:
 		return exitReady

@@ -37,6 +37,7 @@ func TestCommandLine(t *testing.T) {
 
 		"wrong command": {"nodeflight chek", 2, `did you mean "check"?`},
 		"wrong flag":    {"nodeflight --requier port=1", 2, `did you mean "--require"?`},
+		"a stray file":  {"echo {} >a.json; nodeflight ./a.json", 2, "for a saved report use --from"},
 		"wrong id":      {"nodeflight --ignore default_route", 2, `did you mean "net_default_route"?`},
 		"wrong need":    {"nodeflight --require port", 2, "as in port=6443"},
 		"wrong format":  {"nodeflight --format yaml", 2, "choose from text, json"},
