@@ -74,6 +74,21 @@ func (j *judge) cause(e *event) (check, message string) {
 		return "controller_python_libs", "a filter in it needs the Python library " + p.Name + ", which the controller lacks"
 	case "plugin":
 		return "controller_collections", "it needs " + p.Name + ", which no collection on the controller has"
+	case "filter":
+		return "controller_playbook", "it uses the filter or test " + p.Name + ", which this Ansible does not have: it is misspelt, or was removed"
+	case "handler":
+		if e.Secret {
+			return "controller_playbook", "it notifies a handler that the play does not have"
+		}
+		return "controller_playbook", fmt.Sprintf("it notifies %q, and the play has no such handler", p.Name)
+	case "syntax":
+		return "controller_playbook", "a condition, an argument or the template is not valid Jinja"
+	case "recursion":
+		return "controller_playbook", "it reads a variable that is defined in terms of itself"
+	case "comparison":
+		return "controller_playbook", "it compares text with a number, which takes | int first"
+	case "loop":
+		return "controller_playbook", "its loop is text or a dictionary, not a list"
 	case "conditional":
 		return "controller_playbook", "one of its conditions does not give true or false, which Ansible demands from 2.19 on"
 	}

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
 
-from ansible.errors import AnsibleFileNotFound
 from ansible.plugins.loader import action_loader
 
-from . import risk, vault
-from .evaluate import Variables
+from . import vault
+from .evaluate import Variables, as_template
 from .loops import as_list
 from .progress import quote
 from .run import Run
@@ -19,15 +17,6 @@ from .step import Step
 from .unfollowed import lose_track
 from .unknown import MAYBE, VALUE, holds_unknown, is_unknown
 from .variables import StandIn, either
-
-_SYNTAX = (
-    "variable_start_string",
-    "variable_end_string",
-    "block_start_string",
-    "block_end_string",
-    "comment_start_string",
-    "comment_end_string",
-)
 
 
 def _own_result(run: Run, step: Step) -> Any:
@@ -44,6 +33,7 @@ def _settle(run: Run, step: Step, values: Variables, store: Callable[[str, Varia
     values = values if step.is_sure else either(step.variables, values)
     for host in run.owners(step):
         store(host, values)
+        run.reads.derive(host, values, step.reads)
     step.variables.update(values)  # for the next item
 
 
@@ -65,7 +55,7 @@ def include_vars(run: Run, step: Step) -> None:
     result: dict[str, Any] = {"failed": True} if holds_unknown(step.args) else _own_result(run, step)
     if result.get("failed"):
         if "Could not find or access" in str(result.get("message")):
-            run.miss_file(step)
+            run.miss_file(step, step.args)
         lose_track(run, step, "its file is known only at run time" if holds_unknown(step.args) else "its file cannot be read", "vars")
     else:
         _settle(run, step, result["ansible_facts"], run.scopes.include)
@@ -108,19 +98,13 @@ def add_host(run: Run, step: Step) -> None:
         run.join(name, group, ["all"])
 
 
-def render_template(run: Run, step: Step) -> None:
-    source, syntax = step.args.get("src"), {key: step.args[key] for key in _SYNTAX if key in step.args}
-    if not isinstance(source, str) or holds_unknown([source, syntax]):
-        run.gap(step.task, "its template is known only at run time")
-        return
-    try:
-        path = run.loader.path_dwim_relative_stack(step.task.get_search_path(), "templates", source)
-        bases = [*step.task.get_search_path(), run.loader.get_basedir(), os.path.dirname(path)]
-        folders = [folder for base in bases for folder in (os.path.join(base, "templates"), base)]
-        if risk.may_fail(run, step, risk.template_words(path)):
-            step.take(step.evaluator.file(path, folders, step.variables, syntax))
-    except AnsibleFileNotFound:
-        run.miss_file(step)
+def validate_argument_spec(_run: Run, step: Step) -> None:
+    """Knows only a role's required options."""
+    given, options = step.args.get("provided_arguments") or {}, step.args.get("argument_spec")
+    for name, option in options.items() if "validate_args_context" in step.args and isinstance(options, dict) else ():
+        is_required = isinstance(option, dict) and option.get("required") is True and not option.get("aliases")
+        if is_required and name not in given and name not in step.variables and name.isidentifier():
+            step.value(as_template("{{ " + name + " }}"))
 
 
 ON_CONTROLLER: dict[str, Callable[[Run, Step], None]] = {
@@ -130,5 +114,6 @@ ON_CONTROLLER: dict[str, Callable[[Run, Step], None]] = {
     "assert": assert_,
     "group_by": group_by,
     "add_host": add_host,
-    **dict.fromkeys(("debug", "pause", "set_stats", "validate_argument_spec"), lambda _run, _step: None),
+    "validate_argument_spec": validate_argument_spec,
+    **dict.fromkeys(("debug", "pause", "set_stats"), lambda _run, _step: None),
 }

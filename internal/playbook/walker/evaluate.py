@@ -2,39 +2,28 @@
 
 from __future__ import annotations
 
-import re
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ansible import template
 from ansible.playbook.conditional import Conditional
 
 from . import vault
+from .problem import BY_CHANCE, Problem, explain
 from .trace import Read, trace
 from .unknown import MAYBE, OMITTED, VALUE
 
 Variables = dict[str, Any]
 
+# From 2.19 on, text is no template unless it is marked as one.
+as_template: Callable[[str], str] = getattr(template, "trust_as_template", str)
+
 # A failure that lasts through this many paths, with more to try, is reported as one that may happen.
 _MOST_PATHS = 64
 # Once the value is known to be unknown, further paths only serve to find what may fail.
 _FEW_PATHS = 3
-
-_ERRORS = {
-    "library": r"(?:install|Python library \()\s*(?:python-|python's )?\"?(netaddr|jmespath)",
-    "plugin": r"(?:Could not load|No (?:filter|test) named|(?:filter|test) plugin) [\"']([\w.]+)[\"'](?! failed)",
-    "conditional": r"Conditionals must have a (boolean) result",
-}
-
-
-@dataclass(frozen=True)
-class Problem:
-    kind: str  # "undefined", "refusal", "module", "file", or a key of _ERRORS
-    name: str = ""
-    owner: str = ""  # the host whose fact it is
-    doubt: str = ""  # what must hold for it to happen, if it is not certain
 
 
 @dataclass
@@ -70,7 +59,7 @@ class Evaluator:
 
     def file(self, path: str, folders: list[str], variables: Variables, syntax: dict[str, Any]) -> Outcome:
         content, _ = self._loader._get_file_contents(path)
-        source = getattr(template, "trust_as_template", str)(content.decode(errors="replace"))
+        source = as_template(content.decode(errors="replace"))
         templar = template.Templar(loader=self._loader, variables=variables).copy_with_new_env(searchpath=folders, **syntax)
         return _explore(lambda: templar.template(source, escape_backslashes=False))
 
@@ -91,7 +80,7 @@ def _explore(evaluate: Callable[[], Any]) -> Outcome:
     if len(paths) == 1 or (agree and not scripts):
         return paths[0]
     problem = next((path.problem for path in paths if path.problem), None)
-    doubtful = problem and Problem(problem.kind, problem.name, problem.owner, problem.doubt or "a run-time value leads to that read")
+    doubtful = problem and replace(problem, doubt=problem.doubt or BY_CHANCE)
     return Outcome(MAYBE, doubtful, [read for path in paths for read in path.facts], trace.secret)
 
 
@@ -102,21 +91,8 @@ def _follow(script: tuple[bool, ...], evaluate: Callable[[], Any]) -> Outcome:
     except Exception as error:
         if type(error).__name__ == "AnsibleValueOmittedError":  # from 2.19 on
             return Outcome(OMITTED)
-        return Outcome(MAYBE, _explain(error), trace.facts, trace.secret)
+        return Outcome(MAYBE, explain(error), trace.facts, trace.secret)
     if isinstance(value, str) and value.startswith("__omit_place_holder__"):
         value = OMITTED
     trace.facts += [read for read in trace.misses if read.host]
     return Outcome(VALUE if trace.vague or trace.doubt else value, None, trace.facts, trace.secret)
-
-
-def _explain(error: BaseException) -> Problem | None:
-    """Returns nothing for an error that an unknown value may have caused."""
-    message, doubt = f"{error} {error.__cause__}", trace.doubt or ("a run-time value leads to that read" if trace.vague else "")
-    read = trace.culprit(message)
-    if read:
-        return Problem("undefined", read.path, read.host, doubt)
-    for kind, pattern in _ERRORS.items():
-        found = re.search(pattern, message)
-        if found:
-            return Problem(kind, found[1], "", doubt)
-    return None

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from .actions import ON_CONTROLLER
-from .evaluate import Problem
 from .progress import describe
 from .run import Run
 from .step import Step
+
+# These come of a variable's value, which a task that the walk cannot see into may have mended.
+_OF_VALUES = ("recursion", "comparison", "loop")
 
 
 def report(run: Run, step: Step) -> bool:
@@ -16,20 +18,20 @@ def report(run: Run, step: Step) -> bool:
     runner, problem = step.runner, step.problem
     if problem and problem.kind == "undefined" and not problem.owner and runner.name in run.nodes.hazy:
         problem = None  # only a missing fact is still sure to be missing
+    if problem and problem.kind in _OF_VALUES and runner.name in run.nodes.hazy | run.nodes.untracked:
+        problem = None
     if not problem and not runner.attempt:
         return False
-    ignored = step.flag(step.task.ignore_errors)
+    ignored = _is_ignored(step)
     if ignored:
         return False
-    if "{" in str(step.task.ignore_errors) and problem and problem.kind not in ("module", "refusal"):
-        ignored = None  # a task can fail before its ignore_errors is templated, and the bare text counts as true
     if runner.attempt:
         runner.attempt.failed = step.has_failed and ignored is False
         runner.attempt.may_fail |= bool(problem) or step.action not in ON_CONTROLLER or step.action in ("assert", "fail")
         return False
     assert problem
     if ignored is None and not problem.doubt:
-        step.problem = problem = Problem(problem.kind, problem.name, problem.owner, "its ignore_errors counts as false")
+        step.problem = problem = replace(problem, doubt="its ignore_errors counts as false")
     run.channel.tell(
         "failure",
         host=runner.name,
@@ -42,7 +44,17 @@ def report(run: Run, step: Step) -> bool:
     # A refusal that hangs on a run-time result is like any other task that might fail. So is a missing program
     # behind such a guard, which is mostly there to ask whether the program is.
     is_guarded_program = problem.kind == "module" and step.action in ("command", "shell") and bool(step.doubts)
-    return not (problem.doubt and (problem.kind == "refusal" or is_guarded_program))
+    return not (problem.doubt and (problem.kind in ("refusal", "handler") or is_guarded_program))
+
+
+def _is_ignored(step: Step) -> bool | None:
+    kind = step.problem.kind if step.problem else ""
+    if kind == "file" and step.action == "include_tasks":
+        return False  # that is the strategy's failure, not the task's
+    ignored = step.flag(step.task.ignore_errors)
+    # A task can fail before its ignore_errors is templated, and the bare text counts as true.
+    is_bare = "{" in str(step.task.ignore_errors) and not step.is_templated and kind not in ("", "module", "refusal")
+    return ignored or (None if is_bare else ignored)
 
 
 def spread(run: Run, step: Step) -> None:
@@ -54,6 +66,7 @@ def spread(run: Run, step: Step) -> None:
                 run.play._removed_hosts.append(runner.name)
                 run.scopes.forget()
     fatal = step.flag(step.task.any_errors_fatal) is not False or run.play.max_fail_percentage is not None
+    fatal = fatal or (step.problem is not None and step.problem.kind == "handler")
     # The failure of a run_once task is that of every host in the play.
     if fatal or step.task.run_once or all(runner.obstacle for runner in run.batch):
         run.obstacle = run.obstacle or where

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import functools
+import os
+import sys
 from collections.abc import Callable
 from typing import Any
 
+from ansible import release
 from jinja2 import Undefined
 
 from .loops import short
@@ -19,24 +22,10 @@ _UNSTEADY = set(
     "exists file directory link link_exists mount same_file is_file is_dir is_link is_mount is_same_file vault_encrypted".split()
 )
 # A filter from anywhere else is code that could do anything.
-_TRUSTED: tuple[str, ...] = ("jinja2.", "builtins", "_operator", "markupsafe", "ansible.plugins.", "ansible._internal.")
+_TRUSTED: tuple[str, ...] = ("jinja2.", "builtins", "_operator", "markupsafe")
 _TRUSTED += tuple(f"ansible_collections.{name}." for name in ("ansible.builtin", "ansible.utils", "ansible.netcommon", "community.general"))
 # These move the members of a container about without looking at them.
-_CARRIERS = {
-    "list",
-    "first",
-    "last",
-    "dict2items",
-    "extract",
-    "map",
-    "join",
-    "mapping",
-    "string",
-    "iterable",
-    "sequence",
-    "none",
-    "ternary",
-}
+_CARRIERS = set("list first last dict2items extract map join mapping string iterable sequence none ternary".split())  # noqa: SIM905
 _IGNORE_ORDER = {"length", "count", "list", "sort", "unique", "difference", "intersect", "select", "reject", "contains"}
 _DEFINEDNESS = {"default", "d", "defined", "undefined", "mandatory"}
 
@@ -44,7 +33,7 @@ _DEFINEDNESS = {"default", "d", "defined", "undefined", "mandatory"}
 def guard(name: str, function: Callable[..., Any], first_missing: Callable[[Any, Any], Any]) -> Callable[..., Any]:
     """Wraps one filter or test."""
     name = short(name)
-    runs = name not in _UNSTEADY and (getattr(function, "__module__", None) or "builtins").startswith(_TRUSTED)
+    runs = name not in _UNSTEADY and _is_trusted(function)
     skipped = int(hasattr(function, "jinja_pass_arg"))
 
     @functools.wraps(function)
@@ -71,6 +60,14 @@ def guard(name: str, function: Callable[..., Any], first_missing: Callable[[Any,
         return first_missing(subject, result) if name in ("first", "last") else result
 
     return guarded
+
+
+def _is_trusted(function: object) -> bool:
+    module = getattr(function, "__module__", None) or "builtins"
+    # Ansible gives the plugins of a playbook or a role names like those of its own.
+    if module.startswith("ansible."):
+        return str(getattr(sys.modules.get(module), "__file__", "")).startswith(os.path.dirname(release.__file__) + os.sep)
+    return module.startswith(_TRUSTED)
 
 
 def _can_run(name: str, subject: object, rest: list[object]) -> bool:

@@ -13,6 +13,7 @@ from jinja2.runtime import Context
 from . import filters, loops, memo, operations
 from .reads import Reads
 from .rewrite import rewrite
+from .run import Run
 from .trace import is_new_miss, trace
 from .unknown import MAYBE, VALUE, holds_unknown, is_shuffled, is_unknown
 
@@ -22,7 +23,9 @@ except ImportError:  # before 2.19
     from ansible.template import AnsibleEnvironment, JinjaPluginIntercept
 
 
-def install(reads: Reads, find_file: Callable[[str], str | None]) -> None:
+def install(run: Run) -> None:
+    reads = run.reads
+
     def lookup(context: Context, wants_list: bool, name: object = "", *terms: Any, **options: Any) -> object:
         form = loops.short(name) if isinstance(name, str) else ""
         found: Any
@@ -30,8 +33,9 @@ def install(reads: Reads, find_file: Callable[[str], str | None]) -> None:
             value = reads.name(context, context.resolve(terms[0]), terms[0])
             found = [options.get("default", value) if isinstance(value, Undefined) else value]
         elif form == "first_found":
-            found = loops.first_found([*terms] if not options else [{"files": list(terms), **options}], find_file) or VALUE
+            found = loops.first_found([*terms] if not options else [{"files": list(terms), **options}], run.find_file) or VALUE
         else:
+            run.wrote_here |= form in ("password", "pipe", "lines")
             return VALUE
         return found if wants_list or is_unknown(found) else found[0]
 

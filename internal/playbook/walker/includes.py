@@ -12,11 +12,12 @@ from ansible.playbook.handler import Handler
 from ansible.playbook.included_file import IncludedFile
 from ansible.plugins.strategy import StrategyBase
 
-from .evaluate import Problem
+from .problem import Problem
 from .progress import Runner, describe
+from .rounds import rounds
 from .run import Run
 from .step import Step
-from .tasks import register, rounds
+from .tasks import register
 from .unfollowed import lose_track
 from .unknown import holds_unknown
 from .variables import StandIn
@@ -82,7 +83,7 @@ def _give_up(run: Run, step: Step, reason: str, error: str = "") -> None:
     if module:
         step.fail(Problem("plugin", module[1]))
     elif re.search(r"Could not find or access|Unable to retrieve file|role '.*' was not found", error):
-        run.miss_file(step)
+        run.miss_file(step, step.args)
     lose_track(run, step, reason, "tasks")
     for peer in step.peers:
         run.channel.tell("unfollowed", node=peer.name, **describe(step.task))

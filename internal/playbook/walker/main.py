@@ -17,7 +17,6 @@ from ansible.utils.display import Display
 from . import hooks, shortcuts, vault
 from .channel import Channel
 from .plays import match_hosts, walk_playbook
-from .reads import Reads
 from .run import Run
 
 
@@ -30,7 +29,7 @@ def serve(line: int, path: str, loader: Any, manager: Any) -> None:
     vault.watch(loader, inventory)
     inventory.remove_restriction()
     run = Run(channel, loader, manager)
-    hooks.install(Reads(run.nodes), run.find_file)
+    hooks.install(run)
     try:
         playbook = _load(path, loader, manager)
         plays = match_hosts(playbook, inventory, manager, loader)
@@ -39,8 +38,8 @@ def serve(line: int, path: str, loader: Any, manager: Any) -> None:
         return
     channel.ask("loaded", **plays)
     # A walk changes the plays and the variables, so each has a copy of the process.
-    while walk := os.fork():
-        if os.waitpid(walk, 0)[1]:
+    while os.fork():
+        if os.wait()[1]:
             return
         channel.listen()
     channel.leave_on_hang_up()

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from ansible.errors import AnsibleError
 from jinja2 import Undefined
 
 from . import words
@@ -68,6 +69,7 @@ def install() -> None:
     except ImportError:
         return
     get = AnsibleJ2Vars.__getitem__
+    under_way: set[tuple[int, str]] = set()
 
     def kept(scope: Any, name: str) -> Any:
         variables = scope._templar.available_variables
@@ -77,11 +79,19 @@ def install() -> None:
         return memo.value(name, variables, lambda: evaluate(scope, name, definition))
 
     def evaluate(scope: Any, name: str, definition: Any) -> Any:
-        if isinstance(definition, (dict, list)):
-            # If a member fails, Ansible has its own way to say so.
-            with contextlib.suppress(Exception):
-                return _by_member(definition, scope._templar)
-        return get(scope, name)
+        # Ansible would go on to Python's limit, and the second try below would double that work at each level.
+        key = (id(scope._templar.available_variables), name)
+        if key in under_way:
+            raise AnsibleError("recursive loop detected")
+        under_way.add(key)
+        try:
+            if isinstance(definition, (dict, list)):
+                # If a member fails, Ansible has its own way to say so.
+                with contextlib.suppress(Exception):
+                    return _by_member(definition, scope._templar)
+            return get(scope, name)
+        finally:
+            under_way.remove(key)
 
     AnsibleJ2Vars.__getitem__ = kept
 

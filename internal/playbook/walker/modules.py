@@ -6,13 +6,13 @@ from typing import Any
 
 from ansible import constants
 
-from .actions import render_template
 from .channel import plain
-from .evaluate import Problem
 from .login import describe_login, reaches
 from .loops import as_list
+from .problem import Problem
 from .progress import describe
 from .run import Run
+from .sources import read_source
 from .step import Step
 
 # The facts that modules other than setup return.
@@ -27,8 +27,7 @@ _HARMLESS = ("setup", "gather_facts", "ping", "stat", "slurp")
 
 
 def run_module(run: Run, step: Step) -> None:
-    if step.action == "template":
-        render_template(run, step)
+    read_source(run, step)
     target = run.target(step)
     node = target if reaches(run, step, target) else ""
     if step.has_failed:
@@ -45,7 +44,7 @@ def run_module(run: Run, step: Step) -> None:
         detached=bool(step.task.async_val) and str(step.peek(step.task.poll)) == "0",
         **describe(step.task),
     )
-    run.wrote_here |= step.action == "fetch" or ((not node or login["local"]) and step.action not in _HARMLESS)
+    run.wrote_here |= step.action.endswith(("fetch", "synchronize")) or ((not node or login["local"]) and step.action not in _HARMLESS)
     if answer["finding"]:
         step.fail(Problem("module", answer["finding"], "", answer["doubt"]))
     _take_facts(run, step, node)

@@ -19,6 +19,7 @@ _OPERATORS: dict[str, Callable[..., Any]] = {
     **{"eq": operator.eq, "ne": operator.ne, "gt": operator.gt, "gteq": operator.ge, "lt": operator.lt, "lteq": operator.le},
 }
 
+_ORDERINGS = ("gt", "gteq", "lt", "lteq")
 _MUTATORS = {"append", "extend", "insert", "remove", "pop", "update", "setdefault", "clear", "sort", "reverse"}
 
 
@@ -33,6 +34,8 @@ def operate(context: Context, left: Any, symbol: str, right: Any) -> object:
         return found if symbol == "in" or is_unknown(found) else not found
     if symbol in ("eq", "ne") and isinstance(right, str) and is_unknown(left) and left == UNLIKE + right:
         return symbol == "ne"
+    if symbol in _ORDERINGS and _is_text_and_number(left, right):
+        raise TypeError("<text against a number>")
     joins_lists = symbol == "+" and all(isinstance(side, list) and not is_shuffled(side) for side in (left, right))
     if joins_lists or not (holds_unknown(left) or holds_unknown(right)):
         return _OPERATORS[symbol](left, right)
@@ -40,6 +43,10 @@ def operate(context: Context, left: Any, symbol: str, right: Any) -> object:
         if isinstance(operand, Undefined):
             return _OPERATORS[symbol](operand, operand)
     return blend(left, right)
+
+
+def _is_text_and_number(*sides: object) -> bool:
+    return any(isinstance(side, str) and not is_unknown(side) for side in sides) and any(isinstance(side, (int, float)) for side in sides)
 
 
 def _contains(context: Context, container: Any, item: Any) -> object:

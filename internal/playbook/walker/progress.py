@@ -22,7 +22,7 @@ class Runner:
     # These last for one play.
     ended: bool = False
     may_have_ended: str = ""
-    notified: dict[str, str] = field(default_factory=dict)  # name of a handler -> doubt
+    notified: dict[str, str] = field(default_factory=dict)  # id of a handler -> doubt
     roles_begun: list[tuple[Any, str]] = field(default_factory=list)  # with a doubt
     roles_done: list[tuple[Any, str]] = field(default_factory=list)
     ended_role: tuple[Any, str] | None = None

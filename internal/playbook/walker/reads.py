@@ -2,37 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any, Protocol
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from jinja2 import Undefined
 from jinja2.runtime import Context
 
 from . import vault
+from .nodes import Nodes
 from .trace import Read, is_new_miss, trace
 from .unknown import MAYBE, OWNER, VALUE, is_unknown
 
-
-class Knowledge(Protocol):
-    def is_set_at_run_time(self, name: str) -> bool: ...
-    def is_absent(self, host: str, name: str) -> bool: ...
-    def doubt(self, host: str, fact: str) -> str: ...
-    def wonder(self, host: str, fact: str) -> None: ...
-    def is_fact(self, host: str, fact: str) -> bool: ...
+_RECENT = 50  # a template that goes through all hosts reads thousands of facts
 
 
 class Reads:
-    def __init__(self, knowledge: Knowledge) -> None:
-        self._knowledge = knowledge
-        # Templating copies values, so the fact behind a container is found by equality: the one read last.
-        self._containers: dict[Read, object] = {}
+    def __init__(self, nodes: Nodes) -> None:
+        self._nodes = nodes
+        self._containers: dict[Read, object] = {}  # the facts that are lists or dictionaries
+        self._origins: dict[tuple[str, str], list[Read]] = {}
+
+    def derive(self, host: str, names: Iterable[str], reads: list[Read]) -> None:
+        """Notes that variables were made from these facts, and so may be copies of them."""
+        origins = [read for read in dict.fromkeys(reads) if read in self._containers]
+        self._origins.update({(host, name): origins for name in names})
 
     def name(self, context: Context, value: object, name: str) -> object:
+        trace.has_begun = True
         if isinstance(value, Undefined) or name.startswith("ansible_"):
-            if is_new_miss(value) and self._knowledge.is_set_at_run_time(name):
+            if is_new_miss(value) and self._nodes.is_set_at_run_time(name):
                 return VALUE if name in ("ansible_host", "ansible_connection", "ansible_managed") else MAYBE
             host = context.parent.get("inventory_hostname", "")
             return self._variable(str(host), name, value)
+        if isinstance(value, (dict, list)):
+            trace.facts += self._origins.get((str(context.parent.get("inventory_hostname")), name), [])
         trace.secret |= vault.touches(name, value)
         return value
 
@@ -41,7 +44,7 @@ class Reads:
             return value
         if isinstance(container, Mapping) and isinstance(key, str) and OWNER in container:
             is_facts = "inventory_hostname" not in container
-            if is_new_miss(value) and self._knowledge.is_set_at_run_time(key) and key != "ansible_host":
+            if is_new_miss(value) and self._nodes.is_set_at_run_time(key) and key != "ansible_host":
                 return MAYBE
             return self._variable(str(container[OWNER]), "ansible_" + key if is_facts and key != "ansible_local" else key, value)
         trace.secret |= vault.touches(key, value)
@@ -58,30 +61,31 @@ class Reads:
         fact = name[len("ansible_") :] if name.startswith("ansible_") else ""
         if not isinstance(value, Undefined):
             trace.secret |= vault.touches(name, value)
-            if not self._knowledge.is_fact(host, fact):
+            if not self._nodes.is_fact(host, fact):
                 return value
         elif not is_new_miss(value):
             return value
-        elif not self._knowledge.is_absent(host, name):
+        elif not self._nodes.is_absent(host, name):
             return MAYBE
-        trace.doubt = trace.doubt or self._knowledge.doubt(host, fact)
+        trace.doubt = trace.doubt or self._nodes.doubt(host, fact)
         if isinstance(value, Undefined):
             return trace.miss(value, Read(host, fact) if fact else Read("", name))
         return self._found(Read(host, fact), value)
 
     def _found(self, read: Read, value: object) -> object:
         if is_unknown(value):
-            self._knowledge.wonder(read.host, read.path)
+            self._nodes.wonder(read.host, read.path)
         elif not callable(value):
             trace.facts.append(read)
         if isinstance(value, (dict, list)):
-            self._containers.pop(read, None)
             self._containers[read] = dict(value) if isinstance(value, dict) else list(value)
         return value
 
     def _fact_behind(self, container: object) -> Read | None:
+        """Templating copies values, so that is found by equality, among the facts that this evaluation has read."""
         if isinstance(container, (dict, list)):
-            for read, value in reversed(self._containers.items()):
-                if len(container) == len(value) and value == container:  # type: ignore[arg-type]
+            for read in reversed(trace.facts[-_RECENT:]):
+                value: Any = self._containers.get(read)
+                if value is not None and len(container) == len(value) and value == container:
                     return read
         return None

@@ -9,9 +9,11 @@ from ansible import context
 from ansible.errors import AnsibleError
 
 from .channel import Channel
-from .evaluate import Evaluator, Problem
+from .evaluate import Evaluator
 from .nodes import Nodes
+from .problem import Problem
 from .progress import Runner, place, title
+from .reads import Reads
 from .step import Step
 from .unknown import MAYBE, OMITTED, is_unknown
 from .variables import Scopes
@@ -22,12 +24,13 @@ class Run:
         self.channel, self.loader, self.inventory = channel, loader, manager._inventory
         self.scopes = Scopes(manager, self.inventory, loader)
         self.nodes = Nodes(channel, self.scopes)
+        self.reads = Reads(self.nodes)
         self.evaluator = Evaluator(loader)
         self.play: Any = None
         self.task: Any = None
         self.play_ended = False
         self.start_at: str | None = context.CLIARGS["start_at_task"]
-        self.wrote_here = False  # a task may have made a file on the controller
+        self.wrote_here = False
         self.runners: dict[str, Runner] = {}
         self.batch: list[Runner] = []
         self.obstacle = ""  # a failure that may have ended the run for every host
@@ -64,8 +67,15 @@ class Run:
         except AnsibleError:
             return None
 
-    def miss_file(self, step: Step) -> None:
-        step.fail(Problem("file", doubt="no earlier task makes it" if self.wrote_here else ""))
+    @property
+    def may_have_written(self) -> bool:
+        """Reports whether the controller may have a file by now that it lacked at the start."""
+        return self.wrote_here or bool(self.nodes.untracked or self.nodes.hazy)
+
+    def miss_file(self, step: Step, sought: object) -> None:
+        """sought holds the names that were looked for. A role does not write its own variables or tasks."""
+        is_of_role = step.task._role and step.action in ("include_vars", "include_tasks") and not re.search(r"'[/~]|\.\./", repr(sought))
+        step.fail(Problem("file", doubt="no earlier task makes it" if self.may_have_written and not is_of_role else ""))
 
     def target(self, step: Step) -> str:
         """Returns the host that the task's module runs on, or nothing if that is not known."""

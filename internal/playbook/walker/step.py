@@ -1,21 +1,18 @@
-"""One task on one host: its loop, its guards and its arguments, in the order of Ansible's executor."""
+"""One task on one host, and what it has met so far."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ansible.module_utils.parsing.convert_bool import boolean
 
 from . import loops
-from .evaluate import Evaluator, Outcome, Problem, Variables
+from .evaluate import Evaluator, Outcome, Variables
+from .problem import Problem
 from .progress import Runner, quote
 from .trace import Read
-from .unknown import MAYBE, OMITTED, VALUE, defined, is_shuffled, is_unknown
-
-# The items after these are not read, and what they set is unknown.
-MOST_ITEMS = 1000
+from .unknown import OMITTED, defined, is_unknown
 
 
 @dataclass
@@ -27,7 +24,9 @@ class Step:
     doubts: list[str]  # what must hold for the task to run
     peers: list[Runner]  # the hosts that get its results: all of them with run_once
     facts: list[Read] = field(default_factory=list)  # that its guards read
+    reads: list[Read] = field(default_factory=list)  # all that it read
     problem: Problem | None = None
+    is_templated: bool = False  # Ansible had evaluated the task's keywords when the problem arose
     secret: bool = False  # something that it read must not be printed
     item: Variables = field(default_factory=dict)
     args: Variables = field(default_factory=dict)
@@ -59,6 +58,7 @@ class Step:
 
     def take(self, outcome: Outcome) -> Any:
         self.secret |= outcome.secret
+        self.reads += outcome.facts
         if outcome.problem:
             self.fail(outcome.problem)
         return outcome.value
@@ -92,58 +92,3 @@ class Step:
             if value is not True:
                 self.doubts = [*self.doubts, quote([condition])]
         return True
-
-    def rounds(self, find_file: Any) -> Iterator[Step]:
-        """Yields the task once for each item whose guards may hold."""
-        doubts, items = self.doubts, self._items(find_file)
-        if self.problem:
-            # Ansible passes over a broken loop if the guards are false without it.
-            problem, self.problem = self.problem, None
-            self.variables.setdefault(self._loop_var, MAYBE)
-            if self.holds(self.task.when):
-                self.fail(problem)
-            if not problem.doubt:
-                return
-        if items is not None and (not isinstance(items, list) or len(items) > MOST_ITEMS):
-            item = items if self.task.loop_with and is_unknown(items) else MAYBE  # first_found knows how the name ends
-            items, doubts = [item], doubts if self.task.loop_with == "sequence" else [*doubts, "its loop has an item"]
-        for index, item in enumerate([None] if items is None else items):
-            self.doubts, self.item = doubts, {} if items is None else self._loop_variables(index, item)
-            self.variables.update(self.item)
-            if self.holds(self.task.when):
-                yield self
-            if getattr(self.task.loop_control, "break_when", None):
-                doubts = [*doubts, "its loop goes on"]
-
-    @property
-    def _loop_var(self) -> str:
-        return str(self.peek(self.task.loop_control and self.task.loop_control.loop_var) or "item")
-
-    def _loop_variables(self, index: int, item: Any) -> Variables:
-        variables = {"ansible_loop_var": self._loop_var, self._loop_var: item}
-        index_var = self.task.loop_control and self.task.loop_control.index_var
-        if index_var:
-            variables.update({"ansible_index_var": index_var, index_var: VALUE if is_unknown(item) else index})
-        return variables
-
-    def _items(self, find_file: Any) -> Any:
-        source, form = self.task.loop, loops.short(self.task.loop_with or "")
-        if source is None:
-            return None
-        if form == "first_found":
-            found = loops.first_found([self._defined_terms(source)], find_file)
-            if found is None:
-                self.fail(Problem("file"))
-            return found
-        terms = self.value(source)
-        terms = terms[:-1] if is_shuffled(terms) else terms
-        return loops.arrange(form, loops.as_list(terms)) if form and not is_unknown(terms) else terms
-
-    def _defined_terms(self, source: Any) -> Any:
-        """first_found leaves out a name that cannot be made."""
-        if isinstance(source, dict):
-            return {key: self._defined_terms(member) for key, member in source.items()}
-        if isinstance(source, list):
-            return [self._defined_terms(member) for member in source]
-        outcome = self.evaluator.value(source, self.variables)
-        return [] if outcome.problem and not outcome.problem.doubt else outcome.value

@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import Any
 
 from ansible.errors import AnsibleError
 
-from . import vault
+from . import handlers
 from .actions import ON_CONTROLLER
 from .glance import is_beside_the_point
 from .loops import as_list
 from .modules import changes_variables, run_module
-from .progress import Runner, title
+from .progress import Runner
+from .rounds import rounds
 from .run import Run
 from .step import Step
 from .unfollowed import lose_track
-from .unknown import OMITTED, VALUE, is_unknown
+from .unknown import VALUE
 from .variables import either
 
-INCLUDES = ("include", "include_tasks", "include_role")
-_NOT_TEMPLATED = {"assert": ("that",), "debug": ("var",), "validate_argument_spec": ("argument_spec", "provided_arguments")}
 _ALWAYS_CHANGE = ("command", "shell", "raw", "script")
 _SKIPPED = {"changed": False, "skipped": True, "skip_reason": "Conditional result was False", "false_condition": ""}
 
@@ -31,22 +29,11 @@ def begin(run: Run, task: Any, runner: Runner, peers: list[Runner], doubt: str =
     return Step(task, runner, run.scope(runner, task), run.evaluator, doubts, peers, secret=bool(task.no_log))
 
 
-def rounds(run: Run, step: Step) -> Iterator[Step]:
-    run.task = step.task
-    folder = next((kind for kind in ("template", "var") if kind in step.action), "file") + "s"
-    for _ in step.rounds(lambda name: run.find_file(name, folder)):
-        _read_arguments(step)
-        if step.secret:
-            vault.add_names(step.item.keys() - {"ansible_loop_var"})
-        if not step.has_failed:
-            yield step
-
-
 def perform(run: Run, step: Step) -> str | None:
     """Returns nothing if the task is skipped, and else what must hold for it to run."""
     if is_beside_the_point(run, step):
         step.doubts = [*step.doubts, "its conditions hold"]
-        _notify(step, None)
+        handlers.notify(run, step, None)
         register(run, step, skipped=False)
         return "its conditions hold" if step.task.when or step.task.loop else " and ".join(step.doubts[:-1])
     ran: str | None = None
@@ -62,27 +49,9 @@ def perform(run: Run, step: Step) -> str | None:
         if step.task.failed_when and step.problem and (step.problem.kind != "undefined" or step.action == "template"):
             step.problem = earlier  # failed_when overrules the action's result, though not an error that it raises
         # The verdicts of a task that returns facts may read those.
-        _notify(step, None if changes_variables(step) else _read_verdicts(step))
+        handlers.notify(run, step, None if changes_variables(step) else _read_verdicts(step))
     register(run, step, skipped=ran is None and step.problem is None)
     return ran
-
-
-def _read_arguments(step: Step) -> None:
-    as_written = _NOT_TEMPLATED.get(step.action, ("apply",))
-    args = {key: value if key in as_written else step.value(value) for key, value in step.task.args.items()}
-    spread = args.pop("_variable_params", {})
-    args = {**(spread if isinstance(spread, dict) else {VALUE: VALUE}), **args}
-    step.args = {key: value for key, value in args.items() if not (isinstance(value, str) and value == OMITTED)}
-    step.environment = {}
-    for source in [] if step.action in INCLUDES else as_list(step.task.environment or []):
-        layer = {name: _setting(step, value) for name, value in source.items()} if isinstance(source, dict) else step.value(source)
-        step.environment.update(layer if isinstance(layer, dict) else {VALUE: VALUE})
-
-
-def _setting(step: Step, source: Any) -> Any:
-    """Ansible forgives an environment variable that is made from the node's own before those are gathered."""
-    outcome = step.evaluator.value(source, step.variables)
-    return VALUE if outcome.problem and outcome.problem.name == "env" else step.take(outcome)
 
 
 def _read_verdicts(step: Step) -> bool | None:
@@ -97,19 +66,9 @@ def _read_verdicts(step: Step) -> bool | None:
     if step.task.failed_when and step.holds(step.task.failed_when) and step.doubts == doubts:
         step.refuse("its failed_when holds")
     step.doubts = doubts
+    step.holds(as_list(step.task.until or []))
+    step.doubts = doubts
     return changed
-
-
-def _notify(step: Step, changed: bool | None) -> None:
-    if changed is False or step.has_failed or not step.task.notify:
-        return
-    # A task that fails notifies nobody, even where that is ignored, and a command does not run in check mode.
-    is_plain = not step.task.ignore_errors and not step.task.check_mode
-    doubt = "" if changed and is_plain and step.is_sure else f'"{title(step.task)}" reports a change'
-    for name in as_list(step.peek(step.task.notify)):
-        for peer in step.peers:
-            if not is_unknown(name) and peer.notified.get(name) != "":
-                peer.notified[name] = doubt
 
 
 def register(run: Run, step: Step, skipped: bool) -> None:

@@ -25,6 +25,7 @@ class Trace:
     vague: bool = False  # the value is unknown, whatever it looks like
     doubt: str = ""  # a fact was read that an earlier task may have changed
     secret: bool = False
+    has_begun: bool = False  # the text has parsed, and read a name
     facts: list[Read] = field(default_factory=list)
     misses: list[Read] = field(default_factory=list)
 
@@ -34,6 +35,7 @@ class Trace:
 
     def restart(self, script: tuple[bool, ...]) -> None:
         self.script, self.branches, self.vague, self.doubt, self.facts, self.misses = script, 0, False, "", [], []
+        self.has_begun = False
 
     def decide(self, value: object) -> object:
         """Stands between a value and the branch that it chooses."""

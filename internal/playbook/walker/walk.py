@@ -8,9 +8,10 @@ from typing import Any
 from ansible.playbook.block import Block
 from ansible.playbook.handler import Handler
 
-from . import failures, includes, tasks
-from .loops import as_list, short
+from . import failures, handlers, includes, tasks
+from .loops import short
 from .progress import Attempt, Runner, quote
+from .rounds import INCLUDES
 from .run import Run
 from .step import Step
 from .unfollowed import lose_track
@@ -55,7 +56,13 @@ class Walk:
                 runner.attempt = outer[runner]
             rescued = {r: [] if a.failed else ["a task of the block fails"] for r, a in attempts.items() if a.failed or a.may_fail}
             self._within(block.rescue, rescued)
+        # A host on its way to an outer rescue takes these along.
+        leaving = [runner.attempt for runner in runners if runner.attempt and runner.attempt.failed]
+        for attempt in leaving:
+            attempt.failed = False
         self.blocks(block.always, runners)
+        for attempt in leaving:
+            attempt.failed = True
 
     def _task(self, task: Any, runners: list[Runner]) -> None:
         run, action = self._run, short(str(task.action))
@@ -76,7 +83,7 @@ class Walk:
             if action == "add_host" or (task.run_once and steps[0].flag(task.run_once) is not False):
                 steps[0].peers = runners
                 break
-        if action in tasks.INCLUDES:
+        if action in INCLUDES:
             self._include(task, steps)
             return
         for step in steps:
@@ -129,13 +136,8 @@ class Walk:
                 run.lose_groups(step, ["*"])
 
     def _handlers(self, entrants: dict[Runner, list[str]]) -> None:
-        handlers = [handler for block in self._run.play.handlers for handler in block.get_tasks()]
-        last_of_name = {handler.name: handler for handler in handlers}
-        for handler in handlers:
-            if handler.name and last_of_name[handler.name] is not handler:
-                continue
-            names = [handler.name, handler.get_name(), handler.get_name(include_role_fqcn=False), *as_list(handler.listen or [])]
-            called = {runner: [runner.notified[name] for name in names if name in runner.notified] for runner in entrants}
-            self._within([handler], {runner: [*entrants[runner], min(doubts, key=len)] for runner, doubts in called.items() if doubts})
+        for handler in handlers.of_play(self._run):
+            called = (runner for runner in entrants if handler._uuid in runner.notified)
+            self._within([handler], {runner: [*entrants[runner], runner.notified[handler._uuid]] for runner in called})
         for runner, doubts in entrants.items():
             runner.notified = dict.fromkeys(runner.notified, "it is still notified") if doubts else {}

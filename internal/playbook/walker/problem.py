@@ -1,0 +1,52 @@
+"""Why a task fails, and how to tell that from one of Ansible's errors. Their own words could quote a secret."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from ansible.utils.collection_loader._collection_finder import _get_collection_metadata
+
+from .loops import short
+from .trace import trace
+
+BY_CHANCE = "a run-time value leads to that read"
+
+_ERRORS = {
+    "library": r"(?:install|Python library \()\s*(?:python-|python's )?\"?(netaddr|jmespath)",
+    "plugin": r"(?:Could not load|No (?:filter|test) named|(?:filter|test) plugin) [\"']([\w.]+)[\"'](?! failed)",
+    "conditional": r"Conditionals must have a (boolean) result",
+    "recursion": r"[Rr]ecursive (loop) detected",
+    "comparison": r"<text against a (number)>",
+    "syntax": r"(template error while templating string|Syntax error in (?:template|expression))",
+}
+
+
+@dataclass(frozen=True)
+class Problem:
+    kind: str  # message.go has the words for each
+    name: str = ""
+    owner: str = ""  # the host whose fact it is
+    doubt: str = ""  # what must hold for it to happen, if it is not certain
+
+
+def explain(error: BaseException) -> Problem | None:
+    """Returns nothing for an error that an unknown value may have caused."""
+    message, doubt = f"{error} {error.__cause__}", trace.doubt or (BY_CHANCE if trace.vague else "")
+    read = trace.culprit(message)
+    if read:
+        return Problem("undefined", read.path, read.host, doubt)
+    for kind, pattern in _ERRORS.items():
+        found = re.search(pattern, message)
+        if found and kind == "plugin":
+            name = _successor(short(found[1]))
+            return Problem(kind if "." in name else "filter", name, "", doubt)
+        # Only in the task's own text: the real run may know better than to take a variable's value for a template.
+        if found and not (kind == "syntax" and trace.has_begun):
+            return Problem(kind, found[1], "", doubt)
+    return None
+
+
+def _successor(name: str) -> str:
+    """Returns the full name of a filter that has moved from Ansible to a collection."""
+    return str(_get_collection_metadata("ansible.builtin")["plugin_routing"]["filter"].get(name, {}).get("redirect", name))
