@@ -21,7 +21,7 @@ type event struct {
 	Patterns []string // loaded: the hosts of each play
 	Matched  bool
 
-	Name string // absent: a fact
+	Name string // absent, wonder: a fact
 
 	Collectors []string // gather: none for all
 	Filters    []string

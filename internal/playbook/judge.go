@@ -54,7 +54,9 @@ func (j *judge) answer(e *event) any {
 	case "absent":
 		return j.node(e.Host).absence(e.Name)
 	case "wonder":
-		j.node(e.Host).wonder(e.Name)
+		for _, n := range j.nodes {
+			n.wonder(e.Name)
+		}
 	case "clear":
 		j.node(e.Host).gatherings = nil
 	case "module":

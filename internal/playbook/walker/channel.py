@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 import select
@@ -42,6 +43,8 @@ class Channel:
             line = select.poll()
             line.register(self._line, select.POLLRDHUP)
             line.poll()
+            with contextlib.suppress(ChildProcessError):
+                os.wait()
             os._exit(0)
 
         threading.Thread(target=wait, daemon=True).start()

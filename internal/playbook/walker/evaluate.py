@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 from ansible import template
 from ansible.playbook.conditional import Conditional
 
-from . import vault
-from .problem import BY_CHANCE, Problem, explain
-from .trace import Read, trace
+from . import vault, words
+from .memo import memo
+from .problem import BY_CHANCE, Outcome, explain
+from .trace import trace
 from .unknown import MAYBE, OMITTED, VALUE
 
 Variables = dict[str, Any]
@@ -26,36 +27,41 @@ _MOST_PATHS = 64
 _FEW_PATHS = 3
 
 
-@dataclass
-class Outcome:
-    value: Any = MAYBE
-    problem: Problem | None = None
-    facts: list[Read] = field(default_factory=list)  # whose values went into it
-    secret: bool = False
-
-
 class Evaluator:
     def __init__(self, loader: Any) -> None:
         self._loader = loader
         self.templar = template.Templar(loader=loader)
+        self._conditional = Conditional(loader=loader) if not hasattr(self.templar, "evaluate_conditional") else None
 
     def value(self, source: Any, variables: Variables) -> Outcome:
         if isinstance(source, (bool, int, type(None))) or (isinstance(source, str) and "{" not in source):
             return Outcome(source)
-        self.templar.available_variables = variables
-        outcome = _explore(lambda: self.templar.template(source))
+        outcome = self._once(source, words.of_value, variables, lambda: self.templar.template(source))
         outcome.secret |= vault.touches(None, source)
         return outcome
 
     def condition(self, source: Any, variables: Variables) -> Outcome:
         if isinstance(source, bool):
             return Outcome(source)
+        return self._once(source, words.of_expression, variables, lambda: self._decide(source, variables))
+
+    def _decide(self, source: Any, variables: Variables) -> Any:
+        if not self._conditional:  # from 2.19 on
+            return self.templar.evaluate_conditional(source)
+        self._conditional.when = [source]
+        return self._conditional.evaluate_conditional(self.templar, variables)
+
+    def _once(self, source: Any, words_of: Callable[[str], frozenset[str]], variables: Variables, evaluate: Callable[[], Any]) -> Outcome:
         self.templar.available_variables = variables
-        if hasattr(self.templar, "evaluate_conditional"):
-            return _explore(lambda: self.templar.evaluate_conditional(source))
-        holder = Conditional(loader=self._loader)
-        holder.when = [source]
-        return _explore(lambda: holder.evaluate_conditional(self.templar, variables))
+        if not isinstance(source, str):
+            return _explore(evaluate)
+        key, mutations = (words_of, type(source), source), memo.mutations
+        outcome = memo.recall(key, variables)
+        if not outcome:
+            outcome = _explore(evaluate)
+            if not outcome.problem and mutations == memo.mutations:
+                memo.keep(key, words_of(source), variables, outcome)
+        return outcome
 
     def file(self, path: str, folders: list[str], variables: Variables, syntax: dict[str, Any]) -> Outcome:
         content, _ = self._loader._get_file_contents(path)

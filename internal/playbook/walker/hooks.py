@@ -10,9 +10,9 @@ from ansible.plugins.loader import lookup_loader
 from jinja2 import Environment, Undefined, pass_context
 from jinja2.runtime import Context
 
-from . import filters, loops, memo, operations
+from . import compiler, eager, filters, loops, operations
+from .memo import memo
 from .reads import Reads
-from .rewrite import rewrite
 from .run import Run
 from .trace import is_new_miss, trace
 from .unknown import MAYBE, VALUE, holds_unknown, is_shuffled, is_unknown
@@ -58,8 +58,9 @@ def install(run: Run) -> None:
     # A filter that takes the context is never folded into a constant.
     _hook_plugins({name: pass_context(hook) for name, hook in hooks.items()}, reads)
     _hook_members(reads)
-    _hook_compiler()
-    memo.install()
+    compiler.install(AnsibleEnvironment)
+    eager.install()
+    memo.standing = run.nodes.standing
     lookup_loader.get = _refuse_lookup
 
 
@@ -96,35 +97,3 @@ def _hook_members(reads: Reads) -> None:
 
     AnsibleEnvironment.getattr = hooked(AnsibleEnvironment.getattr)
     AnsibleEnvironment.getitem = hooked(AnsibleEnvironment.getitem)
-
-
-def _hook_compiler() -> None:
-    """Also keeps what was compiled: Ansible compiles a text each time that it meets it."""
-    compile_tree, compile_expression = AnsibleEnvironment.compile, AnsibleEnvironment.compile_expression
-    compiled: dict[object, object] = {}
-
-    def compile_template(env: Environment, source: Any, name: str | None = None, filename: str | None = None, *args: Any) -> object:
-        if not isinstance(source, str):
-            return compile_tree(env, rewrite(source, is_condition=True).set_environment(env), name, filename, *args)
-        key = (
-            str(source),
-            name,
-            env.variable_start_string,
-            env.block_start_string,
-            env.comment_start_string,
-            env.trim_blocks,
-            env.lstrip_blocks,
-        )
-        if key not in compiled:
-            env.optimized = False
-            tree = rewrite(env.parse(source, name, filename), is_condition=False)
-            compiled[key] = compile_tree(env, tree.set_environment(env), name, filename, *args)
-        return compiled[key]
-
-    def compile_condition(env: Environment, source: str, *args: Any, **kwargs: Any) -> object:
-        if source not in compiled:
-            compiled[source] = compile_expression(env, source, *args, **kwargs)
-        return compiled[source]
-
-    AnsibleEnvironment.compile = compile_template
-    AnsibleEnvironment.compile_expression = compile_condition

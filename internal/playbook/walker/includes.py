@@ -26,9 +26,11 @@ from .variables import StandIn
 def load(run: Run, steps: list[Step]) -> Iterator[tuple[list[Any], dict[Runner, list[str]]]]:
     """Yields the blocks of each file, and the hosts that enter it with what must hold for them to do so."""
     files: list[tuple[Any, Step, dict[Runner, list[str]]]] = []
+    located: dict[str, Any] = {}  # Ansible copies the task with all its parents for each
     for step in steps:
         for _ in rounds(run, step):
-            file = _locate(run, step)
+            asked = repr([step.args, step.item])
+            file = located[asked] = located.get(asked) or _locate(run, step)
             if file is None:
                 continue
             entrants = next((hosts for other, _, hosts in files if other == file and step.runner not in hosts), None)
@@ -55,7 +57,7 @@ def _locate(run: Run, step: Step) -> Any:
         _give_up(run, step, "what it includes is known only at run time")
         return None
     data = {**step.item, "include": args.pop("_raw_params", None), "include_args": args}
-    task, host = step.task, step.runner.host
+    task, host = step.task._original, step.runner.host
     # The names with an underscore are those before 2.19.
     result = SimpleNamespace(host=host, task=task, _return_data=data, _loop_results=[data], _host=host, _task=task)
     data["results"], result._result = [data], data

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import os
 import re
@@ -11,6 +12,7 @@ from typing import Any
 from .unknown import MAYBE, holds_unknown, is_unknown
 
 
+@functools.lru_cache(maxsize=None)
 def short(name: str) -> str:
     return re.sub(r"^ansible\.(builtin|legacy)\.", "", name)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import io
 import os
 import traceback
@@ -60,6 +61,10 @@ def _as_printed(error: AnsibleError) -> str:
 
 def _walk(run: Run, playbook: Any) -> None:
     fault, run.nodes.is_walking = "", True
+    # A walk leaves garbage for each task and host. What was loaded need not be searched.
+    gc.freeze()
+    gc.set_threshold(100_000)
+    gc.enable()
     try:
         walk_playbook(run, playbook)
     except Exception as error:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Hashable
 from typing import Any
 
 from ansible import constants
@@ -12,6 +13,7 @@ from ansible.utils import unsafe_proxy
 from .channel import Channel
 from .evaluate import Variables
 from .loops import as_list
+from .trace import Read
 from .unknown import MAYBE, holds_unknown
 from .variables import Scopes, either
 
@@ -28,6 +30,7 @@ class Nodes:
         self._channel, self._scopes = channel, scopes
         self._doubts: dict[str, dict[str, str]] = defaultdict(dict)
         self._absent: dict[tuple[str, str], str] = {}
+        self._wanted: set[str] = set()
         self._connection_names = {name for names in constants.MAGIC_VARIABLE_MAPPING.values() for name in names}
         self.is_walking = False  # nodeflight answers nothing while the playbook loads
         self.hazy: set[str] = set()  # hosts that have been through something which the walk could not follow
@@ -46,13 +49,23 @@ class Nodes:
             self._absent[host, name] = self._channel.ask("absent", host=host, name=name[len("ansible_") :])
         return self._absent[host, name] == "from the node" or (self._absent[host, name] == "from the run" and host not in self.untracked)
 
-    def wonder(self, host: str, fact: str) -> None:
+    def wonder(self, fact: str) -> None:
         """Says that a fact's value was wanted. nodeflight may be able to find it out."""
-        if self.is_walking:
-            self._channel.tell("wonder", host=host, name=fact)
+        if self.is_walking and fact not in self._wanted:
+            self._wanted.add(fact)
+            self._channel.tell("wonder", name=fact)
 
     def is_fact(self, host: str, fact: str) -> bool:
         return "ansible_" + fact in self._scopes.facts[host]
+
+    def fact(self, read: Read) -> object:
+        value: Any = self._scopes.facts[read.host]
+        for key in f"ansible_{read.path}".split("."):
+            value = value.get(key) if isinstance(value, dict) else None
+        return value
+
+    def standing(self, host: str) -> Hashable:
+        return (host in self.untracked, len(self.untracked), *self._doubts[host].items())
 
     def doubt(self, host: str, fact: str) -> str:
         doubts = self._doubts[host]

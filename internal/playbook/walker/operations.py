@@ -77,7 +77,7 @@ def call(*given: Any, **kwargs: Any) -> object:
         return MAYBE
     owner, method = getattr(function, "__self__", None), getattr(function, "__name__", "") if callable(function) else ""
     if method in _MUTATORS:
-        memo.clear()
+        memo.mutate()
     if isinstance(function, (Macro, Undefined)) or method in ("append", "Namespace"):
         pass
     elif isinstance(owner, Mapping) and method == "get" and args and not holds_unknown(args[0]):

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from ansible.utils.collection_loader._collection_finder import _get_collection_metadata
 
 from .loops import short
-from .trace import trace
+from .trace import Read, trace
+from .unknown import MAYBE
 
 BY_CHANCE = "a run-time value leads to that read"
 
@@ -28,6 +30,14 @@ class Problem:
     name: str = ""
     owner: str = ""  # the host whose fact it is
     doubt: str = ""  # what must hold for it to happen, if it is not certain
+
+
+@dataclass
+class Outcome:
+    value: Any = MAYBE
+    problem: Problem | None = None
+    facts: list[Read] = field(default_factory=list)  # whose values went into it
+    secret: bool = False
 
 
 def explain(error: BaseException) -> Problem | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 from dataclasses import dataclass, field
 from typing import Any
@@ -88,6 +89,7 @@ def title(task: Any) -> str:
     return vault.public(str(task.name or getattr(task, "action", "")))
 
 
+@functools.lru_cache(maxsize=1)
 def describe(task: Any) -> dict[str, Any]:
     return {"task": title(task), **place(task)}
 

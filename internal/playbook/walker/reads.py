@@ -13,18 +13,18 @@ from .nodes import Nodes
 from .trace import Read, is_new_miss, trace
 from .unknown import MAYBE, OWNER, VALUE, is_unknown
 
-_RECENT = 50  # a template that goes through all hosts reads thousands of facts
+_RECENT = 20  # a template that goes through all hosts reads thousands of facts
 
 
 class Reads:
     def __init__(self, nodes: Nodes) -> None:
         self._nodes = nodes
-        self._containers: dict[Read, object] = {}  # the facts that are lists or dictionaries
+        self._latest: tuple[object, Read | None] = (None, None)  # the last fact that was a list or a dictionary
         self._origins: dict[tuple[str, str], list[Read]] = {}
 
     def derive(self, host: str, names: Iterable[str], reads: list[Read]) -> None:
         """Notes that variables were made from these facts, and so may be copies of them."""
-        origins = [read for read in dict.fromkeys(reads) if read in self._containers]
+        origins = [read for read in dict.fromkeys(reads) if isinstance(self._nodes.fact(read), (dict, list))]
         self._origins.update({(host, name): origins for name in names})
 
     def name(self, context: Context, value: object, name: str) -> object:
@@ -74,18 +74,20 @@ class Reads:
 
     def _found(self, read: Read, value: object) -> object:
         if is_unknown(value):
-            self._nodes.wonder(read.host, read.path)
+            self._nodes.wonder(read.path)
         elif not callable(value):
             trace.facts.append(read)
         if isinstance(value, (dict, list)):
-            self._containers[read] = dict(value) if isinstance(value, dict) else list(value)
+            self._latest = (value, read)
         return value
 
     def _fact_behind(self, container: object) -> Read | None:
         """Templating copies values, so that is found by equality, among the facts that this evaluation has read."""
+        if container is self._latest[0]:
+            return self._latest[1]
         if isinstance(container, (dict, list)):
             for read in reversed(trace.facts[-_RECENT:]):
-                value: Any = self._containers.get(read)
-                if value is not None and len(container) == len(value) and value == container:
+                value: Any = self._nodes.fact(read)
+                if isinstance(value, (dict, list)) and len(container) == len(value) and value == container:
                     return read
         return None

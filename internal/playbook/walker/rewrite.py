@@ -69,6 +69,8 @@ class Rewriter(NodeTransformer):
 def rewrite(tree: nodes.Template, is_condition: bool) -> nodes.Template:
     Rewriter().visit(tree)
     if is_condition:
-        assignment: Any = tree.body[0]
-        assignment.node = _hook("conclude", assignment.node)
+        # Jinja takes an expression's value from this variable.
+        statement: Any = tree.body[0]
+        expression = statement.node if isinstance(statement, nodes.Assign) else statement.nodes[0]
+        tree.body = [nodes.Assign(nodes.Name("result", "store"), _hook("conclude", expression), lineno=1)]
     return tree

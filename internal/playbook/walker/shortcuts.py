@@ -5,20 +5,75 @@ from __future__ import annotations
 import copy
 import gc
 import re
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from ansible.parsing.dataloader import DataLoader
+from ansible.playbook import conditional
+from ansible.utils.display import Display
 
 
 def install() -> None:
-    # Nearly all that is made lasts to the end, so the collector would only cost time.
+    # Nearly all that is loaded lasts to the end, so the collector would only cost time.
     gc.disable()
+    _load_once()
+    _wrap_on_demand()
+    _skip_deprecations()
+    # 2.14 generates the code of each condition an extra time, to search it for what an unsafe text must not do, and refuses those anyway.
+    conditional.generate = lambda *_: ""
+
+
+def _load_once() -> None:
+    """Ansible copies a role's variables for each use of the role, though nothing changes them."""
     load = DataLoader.load_from_file
 
     def load_once(loader: Any, path: str, *args: Any, unsafe: bool = False, **kwargs: Any) -> Any:
-        """Ansible copies a role's variables for each use of the role, though nothing changes them."""
         data = load(loader, path, *args, unsafe=True, **kwargs)
         is_role_variables = isinstance(data, dict) and re.search(r"/(defaults|vars)/main\b", str(path))
         return data if unsafe or is_role_variables else copy.deepcopy(data)
 
     DataLoader.load_from_file = load_once
+
+
+def _wrap_on_demand() -> None:
+    """From 2.19 on, Ansible wraps every variable of the host for each template, which reads two or three."""
+    try:
+        from ansible._internal._templating import _jinja_bits
+
+        wrap = _jinja_bits._flatten_and_lazify_vars
+    except (ImportError, AttributeError):
+        return
+
+    def layers(variables: Any) -> Any:
+        if isinstance(variables, _OnDemand):
+            return [variables]
+        return [_OnDemand(variables, wrap)] if type(variables) is dict else wrap(variables)
+
+    _jinja_bits._flatten_and_lazify_vars = layers
+
+
+def _skip_deprecations() -> None:
+    """2.20 searches the stack to word a warning for each read of a fact, though the warning is not shown."""
+    warn = getattr(Display, "_deprecated_with_plugin_info", None)
+    if warn:
+        Display._deprecated_with_plugin_info = lambda *args, **kwargs: warn(*args, **kwargs) if kwargs.get("removed") else None
+
+
+class _OnDemand(Mapping[str, Any]):
+    def __init__(self, variables: dict[str, Any], wrap: Callable[[Any], Iterator[Any]]) -> None:
+        self._variables, self._wrap = variables, wrap
+        self._wrapped: dict[str, Any] = {}
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self._wrapped:
+            self._wrapped[name] = next(self._wrap({name: self._variables[name]}))
+        return self._wrapped[name][name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._variables
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._variables)
+
+    def __len__(self) -> int:
+        return len(self._variables)

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import functools
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ansible.module_utils.parsing.convert_bool import boolean
 
 from . import loops
-from .evaluate import Evaluator, Outcome, Variables
-from .problem import Problem
+from .evaluate import Evaluator, Variables
+from .problem import Outcome, Problem
 from .progress import Runner, quote
 from .trace import Read
 from .unknown import OMITTED, defined, is_unknown
@@ -32,7 +33,7 @@ class Step:
     args: Variables = field(default_factory=dict)
     environment: Variables = field(default_factory=dict)
 
-    @property
+    @functools.cached_property
     def action(self) -> str:
         action = str(self.task.action)
         return "package" if "pkg_mgr" in action else loops.short(action)  # as it was written before there was that module

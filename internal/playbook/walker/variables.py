@@ -16,13 +16,13 @@ from .unknown import MAYBE, OWNER, VALUE
 
 
 class StandIn:
-    """An object like another, but for some attributes."""
+    """An object like another, but for some attributes. It asks for each of the others once: a task looks through all its parents."""
 
     def __init__(self, original: object, **changed: object) -> None:
         self.__dict__.update(changed, _original=original)
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(self._original, name)
+        return self.__dict__.setdefault(name, getattr(self._original, name))
 
 
 class Scopes:

@@ -15,6 +15,7 @@ from .rounds import INCLUDES
 from .run import Run
 from .step import Step
 from .unfollowed import lose_track
+from .variables import StandIn
 
 # An include that names itself under an unknown condition would never end.
 MOST_DEPTH = 20
@@ -65,6 +66,7 @@ class Walk:
             attempt.failed = True
 
     def _task(self, task: Any, runners: list[Runner]) -> None:
+        is_handler, task = isinstance(task, Handler), StandIn(task)
         run, action = self._run, short(str(task.action))
         if run.start_at and action != "gather_facts":
             if not any(fnmatch(str(name), run.start_at) or name == run.start_at for name in (task.name, task.get_name())):
@@ -75,7 +77,7 @@ class Walk:
         if action == "meta":
             self._meta(task, runners)
             return
-        repeats = {runner: "" if isinstance(task, Handler) else runner.repeat_doubt(task._role) for runner in runners}
+        repeats = {runner: "" if is_handler else runner.repeat_doubt(task._role) for runner in runners}
         runners = [runner for runner in runners if repeats[runner] is not None]
         steps: list[Step] = []
         for runner in sorted(runners, key=lambda runner: runner.failed):

@@ -19,7 +19,10 @@ def of_expression(text: str) -> frozenset[str]:
 
 @functools.lru_cache(maxsize=None)
 def _of_text(text: str) -> frozenset[str]:
-    return of_expression(" ".join(BRACES.findall(text)))
+    tags = BRACES.findall(text)
+    # A dictionary or a string can hold what looks like the end of its tag.
+    is_cut = any("{" in tag[2:] or tag.count("'") % 2 or tag.count('"') % 2 for tag in tags)
+    return of_expression(text if is_cut else " ".join(tags))
 
 
 def of_value(value: object) -> frozenset[str]:
