@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 )
 
@@ -47,4 +48,18 @@ variables:
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}
+}
+
+func FuzzInventoryValue(f *testing.F) {
+	profile, err := parseProfile("own", []byte("variables: {iface: interface, pods: cidr, ip: address}"), 0)
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add("10.42.0.0/16, fd00::/56")
+	f.Fuzz(func(t *testing.T, value string) {
+		needs, invalid := Settings{Profile: profile}.NeedsOf(Member{Values: map[string][]string{"iface": {value}, "pods": {value}, "ip": {value}}}, nil)
+		if len(Words([]string{value})) > 0 && len(needs.CIDRs) == 0 && !slices.Contains(invalid, "pods") {
+			t.Errorf("%q is neither a need nor invalid", value)
+		}
+	})
 }

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -73,7 +74,8 @@ func (a *Ansible) command(ctx context.Context, args ...string) *exec.Cmd {
 	if a.Limit != "" {
 		args = append(args, "--limit="+a.Limit)
 	}
-	cmd := a.bare(ctx, append(args, a.Args...)...)
+	// --step would ask for leave to run nodeflight's own task.
+	cmd := a.bare(ctx, slices.DeleteFunc(append(args, a.Args...), func(arg string) bool { return arg == "--step" })...)
 	if mayHoldPassword(os.Stdin) {
 		cmd.Stdin = os.Stdin
 	}
@@ -93,6 +95,7 @@ func (a *Ansible) bare(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, a.program, args...)
 	cmd.Env = append(os.Environ(),
 		"ANSIBLE_CALLBACKS_ENABLED=default", "ANSIBLE_CALLBACK_WHITELIST=default", "ANSIBLE_LOG_PATH="+os.DevNull,
+		"ANSIBLE_LOCAL_TEMP="+filepath.Join(a.folder, "tmp"), // which Ansible leaves behind when it is killed
 		"ANSIBLE_RETRY_FILES_ENABLED=0", "ANSIBLE_DEPRECATION_WARNINGS=0", "ANSIBLE_HOST_PATTERN_MISMATCH=warning",
 		"ANSIBLE_NOCOLOR=1", "ANSIBLE_FORCE_COLOR=0", "ANSIBLE_NOCOWS=1")
 	// On an interrupt, Ansible's workers clean up the nodes.

@@ -53,6 +53,8 @@ func FuzzOutput(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text, secret string) {
 		parseVersion(text)
 		parsePlays(text)
+		usageError(text)
+		unparsed(text)
 		secrets{secret}.mask(text)
 		if got := fatalError(text); strings.Contains(got, "\n") {
 			t.Errorf("more than one line: %q", got)

@@ -3,60 +3,12 @@ package playbook
 import (
 	"cmp"
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 
 	"nodeflight/checks"
-	"nodeflight/internal/fleet"
 )
 
-// mostPerHost keeps a cause that breaks every later task from filling the report.
-const mostPerHost = 25
-
-// fail turns a failure that the play does not handle into a prediction.
-func (j *judge) fail(e *event) {
-	n := j.node(e.Host)
-	if n.unreached {
-		return // it stops there, which fleet_unreachable reports
-	}
-	check, message := j.cause(e)
-	if e.Problem.Doubt != "" {
-		message += "; it fails if " + e.Problem.Doubt
-	}
-	if e.Obstacle != "" {
-		message += "; the run may stop before that, at " + e.Obstacle
-	}
-	p := fleet.Prediction{
-		Host: e.Host, File: e.File, Line: e.Line, Task: e.Task, Check: check, Message: message,
-		Certain: e.Problem.Doubt == "" && e.Obstacle == "",
-	}
-	if e.Problem.Doubt == "" && !e.Secret {
-		j.doom(e)
-	}
-	if repeats := slices.Contains(n.predicted, e.place()); p.Certain || !repeats && len(n.predicted) < mostPerHost {
-		n.predicted = append(n.predicted, e.place())
-		j.predictions = append(j.predictions, p)
-	}
-}
-
-// doom notes the first need whose lack ends a host's run, at its task or before.
-func (j *judge) doom(e *event) {
-	switch n, p := j.node(e.Host), e.Problem; {
-	case n.fatal != Need{}:
-	case p.Kind == "undefined" && p.Owner == e.Host:
-		n.fatal = Need{"fact", p.Name}
-	case p.Kind == "module":
-		found := j.finding(p)
-		n.fatal = cmp.Or(found.need, Need{"check", found.check})
-	}
-}
-
-func (j *judge) finding(p problem) finding {
-	number, _ := strconv.Atoi(p.Name)
-	return j.findings[number]
-}
-
+// cause puts a failure into words, and names the check behind it.
 func (j *judge) cause(e *event) (check, message string) {
 	const hidden = "the details are left out, since the task reads a vaulted value or has no_log"
 	switch p := e.Problem; p.Kind {
@@ -68,29 +20,21 @@ func (j *judge) cause(e *event) (check, message string) {
 		return found.check, found.what + ", and " + found.why
 	case "refusal":
 		return j.refusalCheck(e.Facts), p.Name
-	case "file":
-		return "controller_playbook", "a file or role that it names is not on the controller"
 	case "library":
 		return "controller_python_libs", "a filter in it needs the Python library " + p.Name + ", which the controller lacks"
 	case "plugin":
 		return "controller_collections", "it needs " + p.Name + ", which no collection on the controller has"
+	case "vault":
+		return "controller_playbook", "it reads a vault, and no password that opens it was given: add -- --ask-vault-pass"
 	case "filter":
-		return "controller_playbook", "it uses the filter or test " + p.Name + ", which this Ansible does not have: it is misspelt, or was removed"
+		return "controller_playbook", "it uses the filter or test " + p.Name + ", which this Ansible lacks: it is misspelt, or was removed"
 	case "handler":
-		if e.Secret {
-			return "controller_playbook", "it notifies a handler that the play does not have"
+		if !e.Secret {
+			return "controller_playbook", fmt.Sprintf("it notifies %q, and the play has no such handler", p.Name)
 		}
-		return "controller_playbook", fmt.Sprintf("it notifies %q, and the play has no such handler", p.Name)
-	case "syntax":
-		return "controller_playbook", "a condition, an argument or the template is not valid Jinja"
-	case "recursion":
-		return "controller_playbook", "it reads a variable that is defined in terms of itself"
-	case "comparison":
-		return "controller_playbook", "it compares text with a number, which takes | int first"
-	case "loop":
-		return "controller_playbook", "its loop is text or a dictionary, not a list"
-	case "conditional":
-		return "controller_playbook", "one of its conditions does not give true or false, which Ansible demands from 2.19 on"
+	}
+	if e.Problem.Kind != "undefined" {
+		return "controller_playbook", mistake(e.Problem.Kind)
 	}
 	check, message = j.undefined(e.Host, e.Problem)
 	// Under any other check, the name is one of Ansible's own and tells nothing.
@@ -98,6 +42,20 @@ func (j *judge) cause(e *event) (check, message string) {
 		message = "it reads something that is undefined; " + hidden
 	}
 	return check, message
+}
+
+// mistake has the words for the walker's problems that name nothing.
+func mistake(kind string) string {
+	return map[string]string{
+		"file":        "a file or role that it names is not on the controller",
+		"yaml":        "a file that it names does not parse",
+		"handler":     "it notifies a handler that the play does not have",
+		"syntax":      "a condition, an argument or its template is not valid Jinja",
+		"recursion":   "it reads a variable that is defined in terms of itself",
+		"comparison":  "it compares text with a number, which takes | int first",
+		"loop":        "its loop is text or a dictionary, not a list",
+		"conditional": "one of its conditions does not give true or false, which Ansible demands from 2.19 on",
+	}[kind]
 }
 
 func (j *judge) undefined(host string, p problem) (check, message string) {

@@ -82,15 +82,21 @@ func (g *generator) draw(pieces []string) string {
 	return deck[0]
 }
 
-// playbook has the host "spare" in every play, since Ansible stops once all the hosts of a play have failed.
-func (g *generator) playbook(s stage, count int) (files map[string]string, pairs []pair) {
-	files = map[string]string{
+// spareHost is in every play, since Ansible stops once all the hosts of a play have failed. It leaves by the task spareLeaves.
+func spareHost() map[string]string {
+	return map[string]string{
 		"inventory.ini":   "spare " + local + " ansible_facts_modules=nothing ansible_hostname=spare\n",
 		"library/nothing": "#!/bin/sh\n# WANT_JSON\necho {}\n",
 	}
+}
+
+const spareLeaves = "- meta: end_host\n  when: inventory_hostname == 'spare'\n"
+
+func (g *generator) playbook(s stage, count int) (files map[string]string, pairs []pair) {
+	files = spareHost()
 	for i := range count {
 		host := fmt.Sprintf("case%03d", i)
-		parts := map[string]string{"pre_tasks": "- meta: end_host\n  when: inventory_hostname == 'spare'\n"}
+		parts := map[string]string{"pre_tasks": spareLeaves}
 		frame, runTime := strings.CutPrefix(g.draw(frames), "~")
 		mends := strings.Contains(frame, "MEND")
 		// The frame's own parts come last, since they hold the task.

@@ -25,35 +25,39 @@ func filesIn(t *testing.T, name string) (comment string, files map[string]string
 	return string(archive.Comment), files
 }
 
+func (f forecast) lines() (got string) {
+	for _, p := range f.Predictions {
+		got += p.Host + map[bool]string{true: " will ", false: " may "}[p.Certain] + p.Task + " (" + p.Check + "): " + p.Message + "\n"
+	}
+	for _, gap := range f.Playbook.Unfollowed {
+		got += gap.File + ": " + gap.Reason + "\n"
+	}
+	return got
+}
+
 // TestScenes has what the corpus cannot: hosts that affect each other. The comment of each archive lists the predictions.
 func TestScenes(t *testing.T) {
 	t.Parallel()
 	onEachVersion(t, func(t *testing.T, version string) {
 		want, files := filesIn(t, "hosts")
 		f, _ := trial{node: lab.Node{Setup: "ip route del default", Files: files}, version: version}.run(t)
-		got := ""
-		for _, p := range f.Predictions {
-			got += p.Host + map[bool]string{true: " will ", false: " may "}[p.Certain] + p.Task + " (" + p.Check + "): " + p.Message + "\n"
-		}
-		for _, gap := range f.Playbook.Unfollowed {
-			got += gap.File + ": " + gap.Reason + "\n"
-		}
-		if diff := cmp.Diff(want, got); diff != "" {
-			t.Errorf("-want +got:\n%s\n%s", diff, got)
+		if diff := cmp.Diff(want, f.lines()); diff != "" {
+			t.Errorf("-want +got:\n%s\n%s", diff, f.lines())
 		}
 	})
 }
 
-// TestOnlyReads checks that a prediction runs no lookup and no task, leaves the fact cache alone, and prints no secret.
+// TestOnlyReads checks that a prediction runs no lookup, task or filter of the playbook's, leaves the fact cache alone, and prints no secret.
 func TestOnlyReads(t *testing.T) {
 	t.Parallel()
 	onEachVersion(t, func(t *testing.T, version string) {
 		_, files := filesIn(t, "secrets")
-		tr := trial{node: lab.Node{Setup: "chmod 755 .", Files: files}, version: version, args: "--vault-password-file password"}
+		tr := trial{node: lab.Node{Setup: "chmod 755 .", Files: files}, version: version, args: "--ask-vault-pass <password"}
 		out := tr.script(t, `
 			{ ansible-vault encrypt --vault-password-file password group_vars/all.yml
 			  ansible-vault encrypt_string --vault-password-file password --name inline hushinline >host_vars/node1.yml; } >/dev/null 2>&1 </dev/null
-			`+tr.predictCommand()+`
+			rm ran-log
+			setsid -w `+tr.predictCommand()+` # without a terminal, the one prompt reads standard input
 			code=$?; ls -d ran-* >&2 2>/dev/null; grep -rl nodeflight_unknown cache >&2 2>/dev/null; exit $code`)
 		if out.Code != 1 || out.Stderr != "" {
 			t.Errorf("exit %d, and left behind: %s", out.Code, out.Stderr)

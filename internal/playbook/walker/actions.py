@@ -54,8 +54,7 @@ def set_fact(run: Run, step: Step) -> None:
 def include_vars(run: Run, step: Step) -> None:
     result: dict[str, Any] = {"failed": True} if holds_unknown(step.args) else _own_result(run, step)
     if result.get("failed"):
-        if "Could not find or access" in str(result.get("message")):
-            run.miss_file(step, step.args)
+        run.fail_to_load(step, str(result.get("message")))
         lose_track(run, step, "its file is known only at run time" if holds_unknown(step.args) else "its file cannot be read", "vars")
     else:
         _settle(run, step, result["ansible_facts"], run.scopes.include)

@@ -40,9 +40,9 @@ def shape_of(text: str) -> tuple[str, list[str]]:
     return "".join(parts), list(fillings)
 
 
-def _fill(value: Any, fillings: list[str]) -> Any:
+def fill(value: Any, fillings: list[str]) -> Any:
     if isinstance(value, CodeType):
-        return value.replace(co_consts=tuple(_fill(constant, fillings) for constant in value.co_consts))
+        return value.replace(co_consts=tuple(fill(constant, fillings) for constant in value.co_consts))
     return _BLANK.sub(lambda blank: fillings[int(blank[1])], value) if isinstance(value, str) else value
 
 
@@ -59,7 +59,7 @@ def install(environment: Any) -> None:
             if (shape, setting) not in shapes:
                 env.optimized = False
                 shapes[shape, setting] = compile_tree(env, rewrite(env.parse(shape, name), is_condition).set_environment(env), name)
-            texts[text, setting] = _fill(shapes[shape, setting], fillings) if fillings else shapes[shape, setting]
+            texts[text, setting] = fill(shapes[shape, setting], fillings) if fillings else shapes[shape, setting]
         return texts[text, setting]
 
     def compile_template(env: Environment, source: Any, name: str | None = None, *_: Any) -> Any:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import traceback
 from dataclasses import asdict, replace
+from typing import Any
 
 from .actions import ON_CONTROLLER
+from .problem import explain_loading
 from .progress import describe
 from .run import Run
 from .step import Step
@@ -49,7 +52,7 @@ def report(run: Run, step: Step) -> bool:
 
 def _is_ignored(step: Step) -> bool | None:
     kind = step.problem.kind if step.problem else ""
-    if kind == "file" and step.action == "include_tasks":
+    if kind in ("file", "vault", "yaml") and step.action == "include_tasks":
         return False  # that is the strategy's failure, not the task's
     ignored = step.flag(step.task.ignore_errors)
     # A task can fail before its ignore_errors is templated, and the bare text counts as true.
@@ -70,3 +73,18 @@ def spread(run: Run, step: Step) -> None:
     # The failure of a run_once task is that of every host in the play.
     if fatal or step.task.run_once or all(runner.obstacle for runner in run.batch):
         run.obstacle = run.obstacle or where
+
+
+def end_run(run: Run, play: Any, error: Exception) -> None:
+    """Is for vars_files that do not load, at which Ansible gives up on all hosts."""
+    problem = explain_loading(f"{error} {error.__cause__}")
+    if not problem or "{" in str(play.hosts) or all(frame.name != "get_vars" for frame in traceback.extract_tb(error.__traceback__)):
+        return
+    if problem.kind == "file" and "{" in str(play.get_vars_files()):
+        return  # the name may have been made of an unknown value
+    if problem.kind == "file" and run.may_have_written:
+        problem = replace(problem, doubt="no earlier task makes it")
+    for host in run.inventory.get_hosts(play.hosts):
+        obstacle = (host.name in run.runners and run.runners[host.name].obstacle) or run.obstacle
+        run.channel.tell("failure", host=host.name, problem=asdict(problem), obstacle=obstacle, **describe(play))
+    run.obstacle = run.obstacle or "{file}:{line}".format(**describe(play))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from types import SimpleNamespace
 from typing import Any
@@ -12,7 +11,6 @@ from ansible.playbook.handler import Handler
 from ansible.playbook.included_file import IncludedFile
 from ansible.plugins.strategy import StrategyBase
 
-from .problem import Problem
 from .progress import Runner, describe
 from .rounds import rounds
 from .run import Run
@@ -81,11 +79,7 @@ def _read(run: Run, file: Any) -> Any:
 
 
 def _give_up(run: Run, step: Step, reason: str, error: str = "") -> None:
-    module = re.search(r"couldn't resolve module/action '([\w.]+)'", error)
-    if module:
-        step.fail(Problem("plugin", module[1]))
-    elif re.search(r"Could not find or access|Unable to retrieve file|role '.*' was not found", error):
-        run.miss_file(step, step.args)
+    run.fail_to_load(step, error)
     lose_track(run, step, reason, "tasks")
     for peer in step.peers:
         run.channel.tell("unfollowed", node=peer.name, **describe(step.task))

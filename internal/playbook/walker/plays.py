@@ -10,6 +10,7 @@ from ansible.executor.play_iterator import PlayIterator
 from ansible.executor.playbook_executor import PlaybookExecutor
 from ansible.playbook.play_context import PlayContext
 
+from . import failures
 from .evaluate import Evaluator
 from .loops import as_list
 from .progress import Runner
@@ -37,7 +38,8 @@ def walk_playbook(run: Run, playbook: Any) -> None:
         run.inventory.remove_restriction()
         try:
             _walk_play(run, play)
-        except AnsibleError:
+        except AnsibleError as error:
+            failures.end_run(run, play, error)
             run.lose_play(play, "Ansible cannot make the variables of this play before the run")
 
 

@@ -10,7 +10,7 @@ from ansible.utils.collection_loader._collection_finder import _get_collection_m
 
 from .loops import short
 from .trace import Read, trace
-from .unknown import MAYBE
+from .unknown import MAYBE, is_unknown
 
 BY_CHANCE = "a run-time value leads to that read"
 
@@ -18,9 +18,15 @@ _ERRORS = {
     "library": r"(?:install|Python library \()\s*(?:python-|python's )?\"?(netaddr|jmespath)",
     "plugin": r"(?:Could not load|No (?:filter|test) named|(?:filter|test) plugin) [\"']([\w.]+)[\"'](?! failed)",
     "conditional": r"Conditionals must have a (boolean) result",
+    "vault": r"(no vault secrets|Decryption failed|undecryptable)",
     "recursion": r"[Rr]ecursive (loop) detected",
     "comparison": r"<text against a (number)>",
     "syntax": r"(template error while templating string|Syntax error in (?:template|expression))",
+}
+_LOADING = {
+    "vault": _ERRORS["vault"],
+    "file": r"Could not find or access|Unable to retrieve file|(role|vars file) .* was not found",
+    "yaml": r"Syntax Error while loading YAML|YAML parsing failed|is not a valid attribute for a|conflicting action statements",
 }
 
 
@@ -55,6 +61,14 @@ def explain(error: BaseException) -> Problem | None:
         if found and not (kind == "syntax" and trace.has_begun):
             return Problem(kind, found[1], "", doubt)
     return None
+
+
+def explain_loading(error: str) -> Problem | None:
+    """Is for a file of variables or tasks that Ansible reads in the course of the run."""
+    module = re.search(r"couldn't resolve module/action '([\w.]+)'", error)
+    if module:
+        return Problem("plugin", module[1])
+    return next((Problem(kind) for kind, pattern in _LOADING.items() if re.search(pattern, error) and not is_unknown(error)), None)
 
 
 def _successor(name: str) -> str:

@@ -11,7 +11,7 @@ from ansible.errors import AnsibleError
 from .channel import Channel
 from .evaluate import Evaluator
 from .nodes import Nodes
-from .problem import Problem
+from .problem import Problem, explain_loading
 from .progress import Runner, place, title
 from .reads import Reads
 from .step import Step
@@ -71,6 +71,13 @@ class Run:
     def may_have_written(self) -> bool:
         """Reports whether the controller may have a file by now that it lacked at the start."""
         return self.wrote_here or bool(self.nodes.untracked or self.nodes.hazy)
+
+    def fail_to_load(self, step: Step, error: str) -> None:
+        problem = explain_loading(error)
+        if problem and problem.kind == "file":
+            self.miss_file(step, step.args)
+        elif problem:
+            step.fail(problem)
 
     def miss_file(self, step: Step, sought: object) -> None:
         """sought holds the names that were looked for. A role does not write its own variables or tasks."""

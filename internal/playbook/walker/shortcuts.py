@@ -6,11 +6,12 @@ import copy
 import gc
 import re
 from collections.abc import Callable, Iterator, Mapping
+from types import SimpleNamespace
 from typing import Any
 
 from ansible.parsing.dataloader import DataLoader
 from ansible.playbook import conditional
-from ansible.utils.display import Display
+from ansible.vars import manager
 
 
 def install() -> None:
@@ -18,7 +19,8 @@ def install() -> None:
     gc.disable()
     _load_once()
     _wrap_on_demand()
-    _skip_deprecations()
+    # 2.20 copies each variable to mark it as deprecated, and searches the stack for a warning that is not shown.
+    manager._DEPRECATE_VARS = manager._DEPRECATE_TOP_LEVEL_FACT_TAG = SimpleNamespace(tag=lambda value: value)
     # 2.14 generates the code of each condition an extra time, to search it for what an unsafe text must not do, and refuses those anyway.
     conditional.generate = lambda *_: ""
 
@@ -50,13 +52,6 @@ def _wrap_on_demand() -> None:
         return [_OnDemand(variables, wrap)] if type(variables) is dict else wrap(variables)
 
     _jinja_bits._flatten_and_lazify_vars = layers
-
-
-def _skip_deprecations() -> None:
-    """2.20 searches the stack to word a warning for each read of a fact, though the warning is not shown."""
-    warn = getattr(Display, "_deprecated_with_plugin_info", None)
-    if warn:
-        Display._deprecated_with_plugin_info = lambda *args, **kwargs: warn(*args, **kwargs) if kwargs.get("removed") else None
 
 
 class _OnDemand(Mapping[str, Any]):

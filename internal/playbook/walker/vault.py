@@ -29,8 +29,6 @@ def watch(loader: Any, inventory: Any) -> None:
     for path in {*loader._FILE_CACHE, *(host.vars.get("inventory_file") for host in inventory.hosts.values())}:
         if path and os.path.isfile(path):
             loader._get_file_contents(path)
-        elif isinstance(loader._FILE_CACHE.get(path), dict):  # a pipe, of which nobody can tell any more
-            _names.update(loader._FILE_CACHE[path])
 
 
 def add_names(names: Iterable[str]) -> None:

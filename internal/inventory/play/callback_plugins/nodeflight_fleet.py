@@ -35,6 +35,8 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
     def v2_playbook_on_start(self, playbook: Any) -> None:
         if Path(playbook._basedir).resolve() != Path(__file__).parents[1].resolve():
             sys.exit("ansible-playbook: error: a playbook belongs after --playbook, and is never run")
+        for play in playbook.get_plays():
+            play.skip_tags = set()
 
     def v2_playbook_on_play_start(self, play: Any) -> None:
         """Each play is one visit."""
@@ -98,7 +100,6 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
         inventory.restrict_to_hosts(hosts)
         for host in hosts:
             host.set_variable("nodeflight_plan", json.dumps({**plan, "needs": needs[host.name]}))
-        play.skip_tags = set()
 
     def v2_runner_on_ok(self, result: Any) -> None:
         send(host=result._host.name, **json.loads(result._result["outcome"]))
