@@ -31,7 +31,14 @@ func (j *judge) fail(e *event) {
 	if e.Problem.Doubt == "" && !e.Secret {
 		j.doom(e)
 	}
-	if repeats := slices.Contains(n.predicted, e.place()); p.Certain || !repeats && len(n.predicted) < mostPerHost {
+	repeats := slices.Contains(n.predicted, e.place())
+	// One definition mends each read of a variable.
+	if e.Problem.Kind == "undefined" && e.Problem.Owner == "" {
+		if repeats = repeats || slices.Contains(n.undefined, e.Problem.Name); e.Problem.Doubt == "" {
+			n.undefined = append(n.undefined, e.Problem.Name)
+		}
+	}
+	if p.Certain || !repeats && len(n.predicted) < mostPerHost {
 		n.predicted = append(n.predicted, e.place())
 		j.predictions = append(j.predictions, p)
 	}

@@ -26,6 +26,7 @@ type node struct {
 	results    map[demandKey]checks.Result
 	unanswered []demand // since nodeflight was not asked to look
 	predicted  []string // places
+	undefined  []string // variables whose lack has been predicted
 	fatal      Need     // the first that a task cannot do without
 }
 

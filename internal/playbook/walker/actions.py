@@ -8,7 +8,7 @@ from typing import Any
 
 from ansible.plugins.loader import action_loader
 
-from . import vault
+from . import vault, words
 from .evaluate import Variables, as_template
 from .loops import as_list
 from .progress import quote
@@ -45,6 +45,9 @@ def set_fact(run: Run, step: Step) -> None:
     cacheable = step.flag(step.args.pop("cacheable", False))
     if step.args:
         values = _own_result(run, step)["ansible_facts"]
+        written = words.of_value(step.task.args)
+        if len(run.batch) > 1 and "hostvars" in written and written & values.keys():
+            values = dict.fromkeys(values, VALUE)  # another host may or may not have been through this task yet
         if cacheable is not False:
             for host in run.owners(step):
                 run.scopes.set_facts(host, values if step.is_sure else dict.fromkeys(values, MAYBE))
@@ -54,7 +57,7 @@ def set_fact(run: Run, step: Step) -> None:
 def include_vars(run: Run, step: Step) -> None:
     result: dict[str, Any] = {"failed": True} if holds_unknown(step.args) else _own_result(run, step)
     if result.get("failed"):
-        run.fail_to_load(step, str(result.get("message")))
+        run.files.fail_to_load(step, str(result.get("message")))
         lose_track(run, step, "its file is known only at run time" if holds_unknown(step.args) else "its file cannot be read", "vars")
     else:
         _settle(run, step, result["ansible_facts"], run.scopes.include)

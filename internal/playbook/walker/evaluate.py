@@ -9,6 +9,7 @@ from typing import Any
 
 from ansible import template
 from ansible.playbook.conditional import Conditional
+from ansible.utils import unsafe_proxy
 
 from . import vault, words
 from .memo import memo
@@ -18,8 +19,9 @@ from .unknown import MAYBE, OMITTED, VALUE
 
 Variables = dict[str, Any]
 
-# From 2.19 on, text is no template unless it is marked as one.
+# From 2.19 on, text is no template unless it is marked as one. Before, it is one unless it is marked as unsafe.
 as_template: Callable[[str], str] = getattr(template, "trust_as_template", str)
+as_text: Callable[[Any], Any] = unsafe_proxy.wrap_var if as_template is str else lambda value: value
 
 # A failure that lasts through this many paths, with more to try, is reported as one that may happen.
 _MOST_PATHS = 64

@@ -9,6 +9,7 @@ from typing import Any
 from .actions import ON_CONTROLLER
 from .problem import explain_loading
 from .progress import describe
+from .rounds import INCLUDES
 from .run import Run
 from .step import Step
 
@@ -19,7 +20,7 @@ _OF_VALUES = ("recursion", "comparison", "loop")
 def report(run: Run, step: Step) -> bool:
     """Tells nodeflight of a problem that the play does not handle, and returns whether it stands in the way of later tasks."""
     runner, problem = step.runner, step.problem
-    if problem and problem.kind == "undefined" and not problem.owner and runner.name in run.nodes.hazy:
+    if problem and problem.kind == "undefined" and not problem.owner and (runner.name in run.nodes.hazy or runner.lacks_variables):
         problem = None  # only a missing fact is still sure to be missing
     if problem and problem.kind in _OF_VALUES and runner.name in run.nodes.hazy | run.nodes.untracked:
         problem = None
@@ -63,6 +64,7 @@ def _is_ignored(step: Step) -> bool | None:
 def spread(run: Run, step: Step) -> None:
     where = "{file}:{line}".format(**describe(step.task))
     for runner in step.peers:
+        runner.lacks_variables |= step.has_failed and step.action in ("set_fact", "include_vars", *INCLUDES)
         if not runner.failed and (step.has_failed or not runner.obstacle):
             runner.obstacle, runner.failed = where, step.has_failed
             if runner.failed:
@@ -82,7 +84,7 @@ def end_run(run: Run, play: Any, error: Exception) -> None:
         return
     if problem.kind == "file" and "{" in str(play.get_vars_files()):
         return  # the name may have been made of an unknown value
-    if problem.kind == "file" and run.may_have_written:
+    if problem.kind == "file" and run.files.may_be_new:
         problem = replace(problem, doubt="no earlier task makes it")
     for host in run.inventory.get_hosts(play.hosts):
         obstacle = (host.name in run.runners and run.runners[host.name].obstacle) or run.obstacle

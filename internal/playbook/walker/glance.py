@@ -32,7 +32,7 @@ def _template_words(run: Run, step: Step) -> frozenset[str]:
     if step.action != "template":
         return frozenset()
     source = str(step.task.args.get("src"))
-    path = None if "{" in source else run.find_file(source, "templates")
+    path = None if "{" in source else run.files.find(step.task, source, "templates")
     # A name that must be evaluated first is a reason to look closer.
     return risk.template_words(path) if path else risk.ANY_FACT
 

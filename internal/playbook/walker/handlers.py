@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 from ansible import constants
@@ -49,6 +50,7 @@ def _hearers(run: Run, call: Any) -> list[tuple[Any, bool]]:
     return bearers[-1:] + others
 
 
+@functools.lru_cache(maxsize=None)
 def _names(run: Run, handler: Any) -> list[Any]:
     """A handler's name is templated without any host's variables."""
     names = [handler.name, handler.get_name(), handler.get_name(include_role_fqcn=False)]

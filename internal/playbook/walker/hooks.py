@@ -33,9 +33,10 @@ def install(run: Run) -> None:
             value = reads.name(context, context.resolve(terms[0]), terms[0])
             found = [options.get("default", value) if isinstance(value, Undefined) else value]
         elif form == "first_found":
-            found = loops.first_found([*terms] if not options else [{"files": list(terms), **options}], run.find_file) or VALUE
+            choices = [{"files": list(terms), **options}] if options else list(terms)
+            found = loops.first_found(choices, functools.partial(run.files.find, run.task)) or VALUE
         else:
-            run.wrote_here |= form in ("password", "pipe", "lines")
+            run.files.written |= form in ("password", "pipe", "lines")
             return VALUE
         return found if wants_list or is_unknown(found) else found[0]
 

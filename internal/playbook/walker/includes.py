@@ -79,7 +79,7 @@ def _read(run: Run, file: Any) -> Any:
 
 
 def _give_up(run: Run, step: Step, reason: str, error: str = "") -> None:
-    run.fail_to_load(step, error)
+    run.files.fail_to_load(step, error)
     lose_track(run, step, reason, "tasks")
     for peer in step.peers:
         run.channel.tell("unfollowed", node=peer.name, **describe(step.task))

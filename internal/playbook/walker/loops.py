@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from .unknown import MAYBE, holds_unknown, is_unknown
+from .unknown import MAYBE, is_unknown
 
 
 @functools.lru_cache(maxsize=None)
@@ -58,9 +58,9 @@ def first_found(terms: list[Any], find: Callable[[str], str | None]) -> Any:
         options = term if isinstance(term, dict) else {"files": term}
         skip, errors = options.get("skip", skip), options.get("errors", errors)
         for file, folder in _candidates(options):
-            if holds_unknown([file, folder]):
-                return MAYBE + os.path.splitext(file)[1] if not is_unknown(folder) else MAYBE
             found = find(os.path.join(folder, file))
+            if is_unknown(found):
+                return MAYBE + os.path.splitext(file)[1] if not is_unknown(folder) else MAYBE
             if found:
                 return [found]
     return [] if skip is True else MAYBE if skip or errors else None

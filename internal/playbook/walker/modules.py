@@ -44,7 +44,7 @@ def run_module(run: Run, step: Step) -> None:
         detached=bool(step.task.async_val) and str(step.peek(step.task.poll)) == "0",
         **describe(step.task),
     )
-    run.wrote_here |= step.action.endswith(("fetch", "synchronize")) or ((not node or login["local"]) and step.action not in _HARMLESS)
+    run.files.written |= step.action.endswith(("fetch", "synchronize")) or ((not node or login["local"]) and step.action not in _HARMLESS)
     if answer["finding"]:
         step.fail(Problem("module", answer["finding"], "", answer["doubt"]))
     _take_facts(run, step, node)

@@ -8,10 +8,9 @@ from collections.abc import Hashable
 from typing import Any
 
 from ansible import constants
-from ansible.utils import unsafe_proxy
 
 from .channel import Channel
-from .evaluate import Variables
+from .evaluate import Variables, as_text
 from .loops import as_list
 from .trace import Read
 from .unknown import MAYBE, holds_unknown
@@ -78,9 +77,7 @@ class Nodes:
         if holds_unknown([subset, patterns]):
             subset = patterns = []
         answer = self._channel.ask("gather", host=owner, node=node, collectors=_collectors(subset), filters=patterns, sure=sure)
-        facts = {"ansible_" + name: value for name, value in answer["facts"].items()}
-        if hasattr(unsafe_proxy, "AnsibleUnsafe"):  # from 2.19 on, text is no template unless it is marked as one
-            facts = unsafe_proxy.wrap_var(facts)
+        facts = as_text({"ansible_" + name: value for name, value in answer["facts"].items()})
         facts["module_setup"] = True
         self._scopes.set_facts(owner, facts if sure else either(self._scopes.facts[owner], facts))
         self._doubts[owner].update(answer["doubts"])

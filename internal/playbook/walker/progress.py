@@ -17,6 +17,7 @@ class Runner:
     host: Any
     # A host that has failed is walked on, to find what would fail next.
     failed: bool = False
+    lacks_variables: bool = False  # that a failed task was to set
     obstacle: str = ""  # an earlier failure that may keep it from getting here
     doubts: list[str] = field(default_factory=list)  # what must hold for it to be in this include, handler or rescue
 

@@ -19,6 +19,7 @@ _RECENT = 20  # a template that goes through all hosts reads thousands of facts
 class Reads:
     def __init__(self, nodes: Nodes) -> None:
         self._nodes = nodes
+        self.racing: set[str] = set()  # hosts that may be ahead of the one whose task this is
         self._latest: tuple[object, Read | None] = (None, None)  # the last fact that was a list or a dictionary
         self._origins: dict[tuple[str, str], list[Read]] = {}
 
@@ -44,7 +45,8 @@ class Reads:
             return value
         if isinstance(container, Mapping) and isinstance(key, str) and OWNER in container:
             is_facts = "inventory_hostname" not in container
-            if is_new_miss(value) and self._nodes.is_set_at_run_time(key) and key != "ansible_host":
+            is_open = container[OWNER] in self.racing or (self._nodes.is_set_at_run_time(key) and key != "ansible_host")
+            if is_open and is_new_miss(value):
                 return MAYBE
             return self._variable(str(container[OWNER]), "ansible_" + key if is_facts and key != "ansible_local" else key, value)
         trace.secret |= vault.touches(key, value)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from . import loops, vault
-from .evaluate import Variables
+from .evaluate import Variables, as_text
 from .problem import Problem
 from .run import Run
 from .step import Step
@@ -21,8 +21,8 @@ _NOT_TEMPLATED = {"assert": ("that",), "debug": ("var",), "validate_argument_spe
 
 def rounds(run: Run, step: Step) -> Iterator[Step]:
     """Yields the task once for each item whose guards may hold."""
-    run.task, task = step.task, step.task
-    doubts, items = step.doubts, _items(run, step)
+    run.turn_to(step)
+    task, doubts, items = step.task, step.doubts, _items(run, step)
     if step.problem:
         # Ansible passes over a broken loop if the guards are false without it.
         problem, step.problem = step.problem, None
@@ -70,16 +70,16 @@ def _items(run: Run, step: Step) -> Any:
     if form == "first_found":
         folder = next((kind for kind in ("template", "var") if kind in step.action), "file") + "s"
         names = _defined_terms(step, source)
-        found = loops.first_found([names], lambda name: run.find_file(name, folder))
+        found = loops.first_found([names], lambda name: run.files.find(step.task, name, folder))
         if found is None:
-            run.miss_file(step, names)
+            run.files.miss(step, names)
             return MAYBE
         return found
     terms = step.value(source)
     if not form and isinstance(terms, (dict, str)) and not holds_unknown(terms) and terms != OMITTED:
         step.fail(Problem("loop"))
     terms = terms[:-1] if is_shuffled(terms) else terms
-    return loops.arrange(form, loops.as_list(terms)) if form and not is_unknown(terms) else terms
+    return as_text(loops.arrange(form, loops.as_list(terms))) if form and not is_unknown(terms) else terms
 
 
 def _defined_terms(step: Step, source: Any) -> Any:

@@ -6,12 +6,11 @@ import re
 from typing import Any
 
 from ansible import context
-from ansible.errors import AnsibleError
 
 from .channel import Channel
 from .evaluate import Evaluator
+from .files import Files
 from .nodes import Nodes
-from .problem import Problem, explain_loading
 from .progress import Runner, place, title
 from .reads import Reads
 from .step import Step
@@ -24,25 +23,31 @@ class Run:
         self.channel, self.loader, self.inventory = channel, loader, manager._inventory
         self.scopes = Scopes(manager, self.inventory, loader)
         self.nodes = Nodes(channel, self.scopes)
+        self.files = Files(loader, self.nodes)
         self.reads = Reads(self.nodes)
         self.evaluator = Evaluator(loader)
         self.play: Any = None
         self.task: Any = None
         self.play_ended = False
         self.start_at: str | None = context.CLIARGS["start_at_task"]
-        self.wrote_here = False
         self.runners: dict[str, Runner] = {}
         self.batch: list[Runner] = []
+        self.is_in_step = True  # the hosts wait for each other after each task
         self.obstacle = ""  # a failure that may have ended the run for every host
         self.tasks: set[str] = set()  # the places of those that were read
         self.unsure_groups: set[str] = set()
 
     def start_batch(self, batch: list[Runner]) -> None:
         self.batch = batch
+        self.is_in_step = len(batch) == 1 or not str(self.play.strategy).endswith(("free", "host_pinned"))
         self.play._removed_hosts = [name for name, runner in self.runners.items() if runner.failed]
         self.scopes.forget()
         for runner in batch:
             runner.start_play()
+
+    def turn_to(self, step: Step) -> None:
+        self.task = step.task
+        self.reads.racing = set() if self.is_in_step else {peer.name for peer in self.batch if peer is not step.runner}
 
     def scope(self, runner: Runner, task: Any) -> dict[str, Any]:
         variables = self.scopes.of(self.play, runner.host, task)
@@ -60,29 +65,6 @@ class Run:
 
     def gap(self, source: Any, reason: str) -> None:
         self.channel.tell("gap", reason=reason, **place(source))
-
-    def find_file(self, name: str, folder: str = "files") -> str | None:
-        try:
-            return str(self.loader.path_dwim_relative_stack(self.task.get_search_path() if self.task else [], folder, name))
-        except AnsibleError:
-            return None
-
-    @property
-    def may_have_written(self) -> bool:
-        """Reports whether the controller may have a file by now that it lacked at the start."""
-        return self.wrote_here or bool(self.nodes.untracked or self.nodes.hazy)
-
-    def fail_to_load(self, step: Step, error: str) -> None:
-        problem = explain_loading(error)
-        if problem and problem.kind == "file":
-            self.miss_file(step, step.args)
-        elif problem:
-            step.fail(problem)
-
-    def miss_file(self, step: Step, sought: object) -> None:
-        """sought holds the names that were looked for. A role does not write its own variables or tasks."""
-        is_of_role = step.task._role and step.action in ("include_vars", "include_tasks") and not re.search(r"'[/~]|\.\./", repr(sought))
-        step.fail(Problem("file", doubt="no earlier task makes it" if self.may_have_written and not is_of_role else ""))
 
     def target(self, step: Step) -> str:
         """Returns the host that the task's module runs on, or nothing if that is not known."""

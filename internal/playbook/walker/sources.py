@@ -19,8 +19,8 @@ def read_source(run: Run, step: Step) -> None:
         source = step.args.get("src") if step.action != "script" else str(step.args.get("_raw_params", "")).partition(" ")[0]
         is_plain = isinstance(source, str) and source and not holds_unknown([source, *step.args]) and not set(source) & set("'\"\\\n\t")
         # Playbooks often build or download what they copy, so a file that they may have made is no finding.
-        if is_plain and not run.may_have_written and not run.find_file(str(source)):
-            run.miss_file(step, step.args)
+        if is_plain and not run.files.may_be_new and not run.files.find(step.task, str(source)):
+            run.files.miss(step, step.args)
 
 
 def _render(run: Run, step: Step) -> None:
@@ -28,9 +28,9 @@ def _render(run: Run, step: Step) -> None:
     if not isinstance(source, str) or holds_unknown([source, syntax]):
         run.gap(step.task, "its template is known only at run time")
         return
-    path = run.find_file(source, "templates")
+    path = run.files.find(step.task, source, "templates")
     if not path or not os.path.isfile(path):
-        run.miss_file(step, step.args)
+        run.files.miss(step, step.args)
     elif risk.may_fail(run, step, risk.template_words(path)):
         bases = [*step.task.get_search_path(), run.loader.get_basedir(), os.path.dirname(path)]
         folders = [folder for base in bases for folder in (os.path.join(base, "templates"), base)]

@@ -7,6 +7,7 @@ import os
 import re
 from pathlib import Path
 
+from .files import pattern_of
 from .run import Run
 from .step import Step
 from .unknown import MAYBE, UNKNOWN
@@ -17,7 +18,7 @@ _YAML = (".yml", ".yaml", ".json")
 def lose_track(run: Run, step: Step, reason: str, folder: str = "") -> None:
     """Each variable that the task might have set, by one of the files in folder, becomes unknown."""
     run.gap(step.task, reason)
-    pattern = _pattern(step)
+    pattern = pattern_of(str(step.args.get("_raw_params") or step.args.get("file") or UNKNOWN))
     texts = [Path(path).read_text(errors="replace") for path in _candidates(step, folder, pattern)] if folder else []
     names = {name for text in texts for name in _assigned_names(text, folder)}
     is_bounded = texts and re.fullmatch(r"([^*/][^/]*/)*[^/]*\.(ya?ml|json)", pattern) and not any(map(_leads_elsewhere, texts))
@@ -26,11 +27,6 @@ def lose_track(run: Run, step: Step, reason: str, folder: str = "") -> None:
         if not is_bounded or "name" in step.args:
             run.nodes.untracked.add(peer.name)
         run.scopes.assign(peer.name, dict.fromkeys(names, MAYBE))
-
-
-def _pattern(step: Step) -> str:
-    written = str(step.args.get("_raw_params") or step.args.get("file") or UNKNOWN)
-    return re.sub(UNKNOWN + r"(\w+?__)?", "*", glob.escape(written))
 
 
 def _candidates(step: Step, folder: str, pattern: str) -> set[str]:

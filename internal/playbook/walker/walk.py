@@ -81,10 +81,13 @@ class Walk:
         runners = [runner for runner in runners if repeats[runner] is not None]
         steps: list[Step] = []
         for runner in sorted(runners, key=lambda runner: runner.failed):
-            steps.append(tasks.begin(run, task, runner, [runner], repeats[runner] or ""))
-            if action == "add_host" or (task.run_once and steps[0].flag(task.run_once) is not False):
-                steps[0].peers = runners
-                break
+            step = tasks.begin(run, task, runner, [runner], repeats[runner] or "")
+            steps.append(step)
+            if action == "add_host" or (task.run_once and step.flag(task.run_once) is not False):
+                step.peers = runners
+                if run.is_in_step:
+                    break
+                step.doubts.append("this host gets there first")
         if action in INCLUDES:
             self._include(task, steps)
             return
