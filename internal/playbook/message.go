@@ -27,7 +27,7 @@ func (j *judge) cause(e *event) (check, message string) {
 	case "vault":
 		return "controller_playbook", "it reads a vault, and no password that opens it was given: add -- --ask-vault-pass"
 	case "filter":
-		return "controller_playbook", "it uses the filter or test " + p.Name + ", which this Ansible lacks: it is misspelt, or was removed"
+		return "controller_playbook", "it uses " + p.Name + " where this Ansible knows no such filter or test: it is misspelt, or was removed"
 	case "handler":
 		if !e.Secret {
 			return "controller_playbook", fmt.Sprintf("it notifies %q, and the play has no such handler", p.Name)

@@ -30,8 +30,8 @@ def report(run: Run, step: Step) -> bool:
     if ignored:
         return False
     if runner.attempt:
-        runner.attempt.failed = step.has_failed and ignored is False
-        runner.attempt.may_fail |= bool(problem) or step.action not in ON_CONTROLLER or step.action in ("assert", "fail")
+        runner.attempt.failed = bool(problem) and step.has_failed and ignored is False
+        runner.attempt.may_fail |= bool(step.problem) or step.action not in ON_CONTROLLER or step.action in ("assert", "fail")
         return False
     assert problem
     if ignored is None and not problem.doubt:

@@ -7,6 +7,7 @@ from typing import Any
 
 from ansible import constants
 
+from . import vault
 from .loops import as_list
 from .problem import Problem
 from .progress import title
@@ -25,7 +26,7 @@ def notify(run: Run, step: Step, changed: bool | None) -> None:
     for call in as_list(step.peek(step.task.notify)):
         hearers = _hearers(run, call)
         if not hearers and call and constants.ERROR_ON_MISSING_HANDLER and not run.nodes.hazy:
-            step.fail(Problem("handler", str(call), doubt=doubt and "it reports a change"))
+            step.fail(Problem("handler", vault.public(str(call)), doubt=doubt and "it reports a change"))
         for handler, is_meant in hearers:
             for peer in step.peers:
                 if peer.notified.get(handler._uuid) != "":

@@ -8,9 +8,9 @@ from typing import Any
 from ansible.playbook.block import Block
 from ansible.playbook.handler import Handler
 
-from . import failures, handlers, includes, tasks
+from . import failures, handlers, includes, meta, tasks
 from .loops import short
-from .progress import Attempt, Runner, quote
+from .progress import Attempt, Runner
 from .rounds import INCLUDES
 from .run import Run
 from .step import Step
@@ -98,7 +98,7 @@ class Walk:
     def _include(self, task: Any, steps: list[Step]) -> None:
         if len(self._includes) > MOST_DEPTH or (task.get_path() in self._includes and any(step.runner.doubts for step in steps)):
             for step in steps:
-                lose_track(self._run, step, "it includes itself")
+                lose_track(self._run, step, "it includes itself, or lies too deep")
             return
         files = list(includes.load(self._run, steps))
         self._conclude(steps)
@@ -123,22 +123,14 @@ class Walk:
         if order == "noop" or (order == "flush_handlers" and not any(runner.notified for runner in runners)):
             return
         steps = [tasks.begin(run, task, runner, [runner]) for runner in runners if runner.repeat_doubt(task._role) is not None]
-        if order in ("end_play", "end_batch"):
+        if order in meta.FOR_ALL_HOSTS:
             steps = steps[:1]
         obeying = [step for step in steps if step.holds(task.when)]
         self._conclude(steps)
         if order == "flush_handlers":
             self._handlers({step.runner: step.doubts for step in obeying})
         for step in obeying:
-            if order in ("end_play", "end_batch", "end_host", "end_role"):
-                doubt = "" if step.is_sure else f"not ({quote(step.doubts) or 'the block gets to its meta task'})"
-                for runner in run.batch if order in ("end_play", "end_batch") else [step.runner]:
-                    runner.end(task._role if order == "end_role" else None, doubt)
-                run.play_ended |= order == "end_play"
-            elif order == "clear_facts" and step.is_sure:
-                run.nodes.clear(step.runner.name)
-            elif order == "refresh_inventory":
-                run.lose_groups(step, ["*"])
+            meta.obey(run, step, order)
 
     def _handlers(self, entrants: dict[Runner, list[str]]) -> None:
         for handler in handlers.of_play(self._run):

@@ -33,8 +33,8 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
         play_context.start_at_task = None  # that is a task of the operator's playbook
 
     def v2_playbook_on_start(self, playbook: Any) -> None:
-        if Path(playbook._basedir).resolve() != Path(__file__).parents[1].resolve():
-            sys.exit("ansible-playbook: error: a playbook belongs after --playbook, and is never run")
+        if self._orders:  # 2.7 takes a second playbook from among the operator's arguments
+            sys.exit()
         for play in playbook.get_plays():
             play.skip_tags = set()
 
@@ -42,7 +42,7 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
         """Each play is one visit."""
         try:
             if self._orders:
-                send()
+                send()  # the end of the first
             else:
                 self._orders = os.fdopen(LINE, encoding="utf-8", closefd=False)
                 self._introduce(play)
