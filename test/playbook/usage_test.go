@@ -41,6 +41,7 @@ func TestWaysToStart(t *testing.T) {
 		{"2.14", "beside/site.yml -- --start-at-task second --skip-tags always --step", `node1 will fail at beside/site.yml:4 "second"`},
 		{"2.20", "vaulted.yml", "it reads a vault, and no password that opens it was given"},
 		{"2.14", "handler.yml", `it notifies "Restart", and the play has no such handler`},
+		{"2.14", "lookup.yml", "it reads port, and nothing defines that"}, // from 2.19 on, default() catches that
 	} {
 		const setup = "echo sesame >password; ansible-vault encrypt --vault-password-file password vault.yml &>/dev/null </dev/null"
 		tr := trial{node: lab.Node{Setup: setup, Files: files}, version: c.version}

@@ -19,8 +19,12 @@ from .unknown import MAYBE, VALUE, holds_unknown, is_shuffled, is_unknown
 
 try:
     from ansible._internal._templating._jinja_bits import AnsibleEnvironment, JinjaPluginIntercept
+
+    _IS_LAZY = True
 except ImportError:  # before 2.19
     from ansible.template import AnsibleEnvironment, JinjaPluginIntercept
+
+    _IS_LAZY = False
 
 
 def install(run: Run) -> None:
@@ -31,6 +35,8 @@ def install(run: Run) -> None:
         found: Any
         if form == "vars" and len(terms) == 1 and isinstance(terms[0], str) and not is_unknown(terms[0]):
             value = reads.name(context, context.resolve(terms[0]), terms[0])
+            if isinstance(value, Undefined) and "default" not in options and not _IS_LAZY:
+                value._fail_with_undefined_error()  # before a default() could catch it
             found = [options.get("default", value) if isinstance(value, Undefined) else value]
         elif form == "first_found":
             choices = [{"files": list(terms), **options}] if options else list(terms)
