@@ -65,13 +65,14 @@ var controllerPlaybook = controllerCheck{
 		Doc: `With --playbook, Ansible loads the file with its roles and imports, as for --syntax-check, and runs none of it.
 A role or a module that cannot be found counts too. Terraform's ansible_playbook resource hides these errors.`,
 		Breaks: `the run, before its first task; Terraform shows only "Plugin did not respond"`,
-		Remedy: "Correct the path, which is relative to the working folder, or the line that the message names.",
+		Remedy: "Correct the path, which is relative to the working folder, or the line that the message names; or install the missing role with ansible-galaxy.",
 		Signs: []Sign{
 			{Error: `(?i)the playbook:? \S+ (could not be found|does not appear to be a file)`, Cause: "the playbook is not there"},
 			{
-				Error: `(Syntax Error while loading YAML|unable to read either as JSON nor YAML|YAML parsing failed|is not a valid attribute for a|conflicting action statements|(?i)the role '[^']+' was not found)`,
+				Error: `(Syntax Error while loading YAML|unable to read either as JSON nor YAML|YAML parsing failed|is not a valid attribute for a|conflicting action statements)`,
 				Cause: "the playbook does not parse",
 			},
+			{Error: `(?i)the role '([^']+)' was not found`, Cause: "the role ${1} is not installed, or not in roles_path"},
 		},
 		Plain: Fail,
 	},

@@ -222,3 +222,10 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestAMissingRole(t *testing.T) {
+	d := mustRead(t, "ERROR! the role 'my.web' was not found in /etc/ansible/roles\n")
+	if len(d.Findings) != 1 || !strings.Contains(d.Findings[0].Cause, "my.web is not installed") {
+		t.Errorf("%+v", d.Findings)
+	}
+}

@@ -108,7 +108,7 @@ func hostTally(r *fleet.Report) string {
 		tally += "; " + countOf(across, "finding") + " across the fleet"
 	}
 	if slices.ContainsFunc(r.Predictions, func(p fleet.Prediction) bool { return p.Certain }) {
-		tally += "; the playbook will fail"
+		tally += "; as it stands, the playbook will fail"
 	}
 	return tally
 }
