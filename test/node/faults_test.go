@@ -86,7 +86,7 @@ func TestADeadMountOverTheConfig(t *testing.T) {
 	t.Parallel()
 	node := lab.Node{Setup: silentMount + "silent /etc/nodeflight; python3 swallow.py", Files: map[string]string{"swallow.py": swallowScript}}
 	r := lab.Decode[lab.Report](t, node.Run(t, "ln -s /run/bin/nodeflight a.fact; "+inTime("./a.fact")))
-	if r.OK || !strings.Contains(r.Error, "/etc/nodeflight is a mount of type fuse.sshfs") {
+	if r.OK || !strings.Contains(r.Error, "config.yaml is on a network or FUSE mount") {
 		t.Errorf("ok: %v, error: %q", r.OK, r.Error)
 	}
 }
