@@ -47,20 +47,15 @@ func readNetwork(n *node) (Network, error) {
 	if err != nil {
 		return Network{}, err
 	}
-	kernel, err := n.netlink()
-	if err != nil {
-		return Network{}, err
-	}
-	defer kernel.Close()
-
 	network := Network{InterfaceCount: len(links)}
-	if network.DefaultIPv4, err = lookUpDefault(kernel, links, ipv4Probe); err != nil {
+	blocking, err := lookUpRoutes(n, links, &network)
+	if blocking != nil && err == nil {
+		// Not before the lookups' socket is closed: it may have taken the last descriptor.
+		network.DefaultIPv4, err = blameRoute(ipv4Probe, *blocking)
+	}
+	if err != nil {
 		return network, err
 	}
-	if network.DefaultIPv6, err = lookUpDefault(kernel, links, ipv6Probe); err != nil {
-		return network, err
-	}
-	network.DefaultRivals = findRivals(kernel, links, network.DefaultIPv4)
 	network.Primary = choosePrimary(network, links)
 	network.Interfaces, network.Complete = shortlist(network, links, *n.query)
 	network.Complete = network.Complete && consistent

@@ -35,7 +35,22 @@ var (
 	ipv6Probe = netip.MustParseAddr("2404:6800:400a:800::1012")
 )
 
-func lookUpDefault(kernel *netlink.Handle, links []link, probe netip.Addr) (DefaultRoute, error) {
+// lookUpRoutes fills in the default routes and their rivals. If a route refused the IPv4 lookup, it returns that route's type.
+func lookUpRoutes(n *node, links []link, network *Network) (blocking *refusal, err error) {
+	kernel, err := n.netlink()
+	if err != nil {
+		return nil, err
+	}
+	defer kernel.Close()
+	if network.DefaultIPv4, blocking, err = lookUpDefault(kernel, links, ipv4Probe); err != nil {
+		return nil, err
+	}
+	network.DefaultIPv6, _, err = lookUpDefault(kernel, links, ipv6Probe)
+	network.DefaultRivals = findRivals(kernel, links, network.DefaultIPv4)
+	return blocking, err
+}
+
+func lookUpDefault(kernel *netlink.Handle, links []link, probe netip.Addr) (DefaultRoute, *refusal, error) {
 	routes, err := kernel.RouteGet(probe.AsSlice())
 	if err != nil || len(routes) == 0 {
 		return explainRefusal(kernel, probe, err)
@@ -44,9 +59,9 @@ func lookUpDefault(kernel *netlink.Handle, links []link, probe netip.Addr) (Defa
 	switch found.Type {
 	case unix.RTN_UNICAST:
 	case unix.RTN_LOCAL, unix.RTN_BROADCAST, unix.RTN_ANYCAST:
-		return DefaultRoute{Problem: LocalRoute}, nil
+		return DefaultRoute{Problem: LocalRoute}, nil, nil
 	default: // old kernels answer for IPv6 with the refusing route itself
-		return DefaultRoute{Problem: NoRoute}, nil
+		return DefaultRoute{Problem: NoRoute}, nil, nil
 	}
 
 	route := DefaultRoute{Present: found.Src != nil, Address: ipText(found.Src), Gateway: ipText(found.Gw)}
@@ -64,7 +79,7 @@ func lookUpDefault(kernel *netlink.Handle, links []link, probe netip.Addr) (Defa
 	if !route.Present {
 		route.Problem = NoSource
 	}
-	return route, nil
+	return route, nil, nil
 }
 
 // findRivals asks for the route by way of each other interface, which is quick however many routes there are.

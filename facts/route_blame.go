@@ -22,7 +22,8 @@ var refusals = []refusal{
 	{unix.EACCES, unix.RTN_PROHIBIT, "prohibit"},
 }
 
-func explainRefusal(kernel *netlink.Handle, probe netip.Addr, refused error) (DefaultRoute, error) {
+// explainRefusal also returns the type of route to look for, where no rule is to blame.
+func explainRefusal(kernel *netlink.Handle, probe netip.Addr, refused error) (DefaultRoute, *refusal, error) {
 	var blocking *refusal
 	for i := range refusals {
 		if errors.Is(refused, refusals[i].errno) {
@@ -31,27 +32,21 @@ func explainRefusal(kernel *netlink.Handle, probe netip.Addr, refused error) (De
 	}
 	// EOPNOTSUPP: the kernel runs without IPv6.
 	if blocking == nil && !errors.Is(refused, unix.ENETUNREACH) && !errors.Is(refused, unix.EOPNOTSUPP) {
-		return DefaultRoute{}, fmt.Errorf("netlink: looking up the route to %s: %w", probe, refused)
+		return DefaultRoute{}, nil, fmt.Errorf("netlink: looking up the route to %s: %w", probe, refused)
 	}
 	if probe.Is6() { // most nodes have no IPv6 route, and no check asks why
-		return DefaultRoute{Problem: NoRoute}, nil
+		return DefaultRoute{Problem: NoRoute}, nil, nil
 	}
 
 	if route, blamed := blameRule(kernel, probe); blamed {
-		return route, nil
+		return route, nil, nil
 	}
-	if blocking == nil {
-		return DefaultRoute{Problem: NoRoute}, nil
-	}
-	if culprit := blameRoute(probe, *blocking); culprit != "" {
-		return DefaultRoute{Problem: BlockedRoute, Culprit: culprit}, nil
-	}
-	return DefaultRoute{Problem: NoRoute}, nil
+	return DefaultRoute{Problem: NoRoute}, blocking, nil
 }
 
 // blameRule finds a rule that ends the lookup before it reaches the main table.
 func blameRule(kernel *netlink.Handle, probe netip.Addr) (route DefaultRoute, blamed bool) {
-	rules, err := kernel.RuleList(netlink.FAMILY_V4)
+	rules, err := listRules(kernel)
 	if err != nil || len(rules) == 0 {
 		return route, false
 	}
@@ -69,22 +64,33 @@ func blameRule(kernel *netlink.Handle, probe netip.Addr) (route DefaultRoute, bl
 	return DefaultRoute{Problem: NoMainRule}, true
 }
 
+// listRules repeats a listing that a change interrupted, and takes the last try as it is.
+func listRules(kernel *netlink.Handle) (rules []netlink.Rule, err error) {
+	for range 3 {
+		if rules, err = kernel.RuleList(netlink.FAMILY_V4); !errors.Is(err, netlink.ErrDumpInterrupted) {
+			return rules, err
+		}
+	}
+	return rules, nil
+}
+
 // l3mdevPriority is that of the kernel's rule for VRFs, which names no table and blocks nothing.
 const l3mdevPriority = 1000
 
 // blameRoute names the most specific route of the refusing type. Among very many routes, any that refuses will do.
-func blameRoute(probe netip.Addr, blocking refusal) (culprit string) {
+func blameRoute(probe netip.Addr, blocking refusal) (DefaultRoute, error) {
 	kernel, err := openRawNetlink(unix.NETLINK_ROUTE)
 	if err != nil {
-		return ""
+		return DefaultRoute{}, err
 	}
 	defer kernel.Close()
-	longest := -1
+	blamed, longest := DefaultRoute{Problem: NoRoute}, -1
 	_ = kernel.eachRoute(unix.AF_INET, func(count int, route listedRoute) bool {
 		if route.Type == blocking.kind && route.to.Contains(probe) && route.to.Bits() > longest {
-			longest, culprit = route.to.Bits(), fmt.Sprintf("%s %s table %d", blocking.name, route.to, route.table)
+			longest = route.to.Bits()
+			blamed = DefaultRoute{Problem: BlockedRoute, Culprit: fmt.Sprintf("%s %s table %d", blocking.name, route.to, route.table)}
 		}
-		return culprit == "" || count < maxListedRoutes
+		return longest < 0 || count < maxListedRoutes
 	})
-	return culprit
+	return blamed, nil
 }

@@ -39,3 +39,14 @@ func TestDefaultRoute(t *testing.T) {
 }
 
 const ipv6Only = "ip route del default; ip addr add 2001:db8::10/64 dev eth0 nodad; ip -6 route add default via 2001:db8::1"
+
+// How many descriptors Go's runtime takes depends on the machine, so one of these limits leaves exactly one.
+func TestOneDescriptorNamesABlackhole(t *testing.T) {
+	t.Parallel()
+	out := lab.Node{Setup: "ip route replace blackhole default"}.Run(t, `for limit in {6..9}; do
+	prlimit --nofile=$limit nodeflight facts 2>/dev/null | jq -r '.network.default_ipv4.problem | select(. != "")'
+done | sort -u`)
+	if out.Stdout != "blocked_route\n" {
+		t.Errorf("%s%s", out.Stdout, out.Stderr)
+	}
+}
