@@ -71,20 +71,18 @@ type controllerCheck struct {
 	inspect func(*Controller, *Needs) Result
 }
 
-var controllerChecks = []*Check{
-	&controllerAnsibleVersion.Check,
-	&controllerPythonLibs.Check,
-	&controllerCollections.Check,
-	&controllerConfig.Check,
-	&controllerInventory.Check,
-	&controllerPlaybook.Check,
+var controllerChecks = []*controllerCheck{
+	&controllerAnsibleVersion,
+	&controllerPythonLibs,
+	&controllerCollections,
+	&controllerConfig,
+	&controllerInventory,
+	&controllerPlaybook,
 }
 
 // RunController judges the controller by every check.
 func RunController(c *Controller, needs *Needs) (results Results) {
-	for _, check := range []*controllerCheck{
-		&controllerAnsibleVersion, &controllerPythonLibs, &controllerCollections, &controllerConfig, &controllerInventory, &controllerPlaybook,
-	} {
+	for _, check := range controllerChecks {
 		results = append(results, check.Grade(check.inspect(c, needs), needs))
 	}
 	return results

@@ -26,7 +26,10 @@ func fleetCatalogue() []*Check {
 	for _, check := range fleetChecks {
 		catalogue = append(catalogue, &check.Check)
 	}
-	return append(catalogue, controllerChecks...)
+	for _, check := range controllerChecks {
+		catalogue = append(catalogue, &check.Check)
+	}
+	return catalogue
 }
 
 // RunFleet judges the hosts of a fleet together, in time that grows with their number.
