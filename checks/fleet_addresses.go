@@ -129,5 +129,5 @@ func isSharedByDesign(link *facts.Interface, address netip.Prefix) bool {
 // isUserNAT knows the private networks that VirtualBox and QEMU give to every guest.
 func isUserNAT(address netip.Addr) bool {
 	text := address.String()
-	return text == "10.0.2.15" || strings.HasPrefix(text, "fec0:") || strings.HasPrefix(text, "fd17:625c:f037:") || strings.HasPrefix(text, "fd00::a00:27ff:")
+	return text == virtualBoxNAT || strings.HasPrefix(text, "fec0:") || strings.HasPrefix(text, "fd17:625c:f037:") || strings.HasPrefix(text, "fd00::a00:27ff:")
 }

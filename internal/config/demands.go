@@ -2,7 +2,6 @@ package config
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -50,11 +49,8 @@ func (d demands) apply(needs *checks.Needs) {
 
 // restate moves checks to one of the lists of needs.
 func restate(needs *checks.Needs, list *[]string, ids ...string) {
-	isMoved := func(id string) bool { return slices.Contains(ids, id) }
 	for _, earlier := range []*[]string{&needs.Fail, &needs.Warn, &needs.Repairs, &needs.Ignore} {
-		if slices.ContainsFunc(*earlier, isMoved) {
-			*earlier = slices.DeleteFunc(slices.Clone(*earlier), isMoved)
-		}
+		without(earlier, ids)
 	}
 	*list = append(*list, ids...)
 }

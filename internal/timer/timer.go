@@ -2,8 +2,8 @@
 package timer
 
 import (
-	"bytes"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -57,11 +57,7 @@ func (run Run) writeMetrics(r *report.Report) error {
 }
 
 func writeReport(path, format string, r *report.Report) error {
-	var content bytes.Buffer
-	if err := render.Node(&content, format, r, render.Style{}); err != nil {
-		return err
-	}
-	return textfile.Write(path, content.Bytes())
+	return textfile.Stream(path, func(w io.Writer) error { return render.Node(w, format, r, render.Style{}) })
 }
 
 // recall returns nothing where nothing can be read, which at worst repeats an entry in the journal.
