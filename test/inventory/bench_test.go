@@ -4,7 +4,6 @@ package inventory
 
 import (
 	"fmt"
-	"os/exec"
 	"strings"
 	"testing"
 	"time"
@@ -19,10 +18,7 @@ func TestBenchThroughAnsible(t *testing.T) {
 	}
 	fleet := lab.StartFleet(t, hosts...)
 	p := newProject(t, fleet, "2.20", map[string]string{"hosts": strings.Join(fleet.Names, "\n")})
-	if out, err := exec.Command("make", "-C", lab.Repo(), "collection", "COLLECTION_DIR="+p.dir).CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
-	p.must("ansible-galaxy collection install ./*.tar.gz")
+	p.must("ansible-galaxy collection install " + buildCollection(t) + "/*.tar.gz")
 
 	// By turns, so that all meet the same load; the best of each counts.
 	commands := []string{"ansible all -m setup", "ansible all -m nodeflight.preflight.facts", "nodeflight fleet"}
