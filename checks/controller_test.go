@@ -74,11 +74,7 @@ func TestController(t *testing.T) {
 			c.change(&controller)
 		}
 		var needs Needs
-		for pair := range strings.FieldsSeq(c.require) {
-			if key, value, _ := strings.Cut(pair, "="); needs.Require(key, value) != nil {
-				t.Fatal(pair)
-			}
-		}
+		requireAll(t, &needs, c.require)
 		got := RunController(&controller, &needs).Get("controller_" + c.id)
 		if got.Status != c.want || !strings.Contains(got.String(), c.says) {
 			t.Errorf("%+v with %q:\ngot %s %s\nwant %s %q", controller, c.require, got.Status, got, c.want, c.says)

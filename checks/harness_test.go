@@ -75,12 +75,7 @@ func play(t *testing.T, check *Check, scenes map[string]scene) {
 			if s.change != nil {
 				s.change(f)
 			}
-			for pair := range strings.FieldsSeq(s.require) {
-				key, value, _ := strings.Cut(pair, "=")
-				if err := needs.Require(key, value); err != nil {
-					t.Fatal(err)
-				}
-			}
+			requireAll(t, &needs, s.require)
 			got := Run(f, &needs).Get(check.ID)
 			if got.Status != s.want || !strings.Contains(got.Message, s.says) || !strings.Contains(got.Fix, s.fix) {
 				t.Fatalf("got %s %q with fix %q\nwant %s %q with fix %q", got.Status, got.Message, got.Fix, s.want, s.says, s.fix)

@@ -9,7 +9,7 @@ import (
 func TestLXCAppArmorProfile(t *testing.T) {
 	inLXC := func(confinement, profile string) func(*facts.Facts) {
 		return func(f *facts.Facts) {
-			f.Virtualization = facts.Virtualization{Kind: facts.Container, Type: "lxc"}
+			insideLXC(f)
 			f.AppArmor = facts.AppArmor{Enabled: true, Confinement: confinement, Profile: profile}
 		}
 	}

@@ -29,15 +29,6 @@ func check(t *testing.T, f *lab.Fleet, code int, args ...string) lab.FleetReport
 	return r
 }
 
-func wantText(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is not in\n%s", part, text)
-		}
-	}
-}
-
 func TestAwkwardFleet(t *testing.T) {
 	t.Parallel()
 	f := lab.StartFleet(t, lab.AwkwardHosts()...)
@@ -90,7 +81,7 @@ func TestAwkwardFleet(t *testing.T) {
 			t.Error(diff)
 		}
 		text := lab.Run(t, time.Minute, nil, lab.Binary(), "fleet", "--from", saved, "--profile", "k3s").Stdout
-		wantText(t, text, "FAIL  fleet_duplicate_hostname  clone1, clone2 share the host name template", "down not checked: the connection is refused")
+		lab.Mentions(t, text, "FAIL  fleet_duplicate_hostname  clone1, clone2 share the host name template", "down not checked: the connection is refused")
 		if out := lab.Run(t, time.Minute, nil, lab.Binary(), "check", "--from", filepath.Join(saved, "down.json")); out.Code != 3 {
 			t.Errorf("check --from of a host that was not reached: exit %d", out.Code)
 		}
@@ -112,7 +103,7 @@ func TestAwkwardFleet(t *testing.T) {
 
 	t.Run("progress shows only on a terminal", func(t *testing.T) {
 		command := lab.Binary() + " fleet -F " + f.SSHConfig + " healthy down"
-		wantText(t, f.Run(t, nil, "script", "-qec", command, "/dev/null").Stdout, "checked 1 of 2 hosts", "\r\x1b[K2 hosts")
+		lab.Mentions(t, f.Run(t, nil, "script", "-qec", command, "/dev/null").Stdout, "checked 1 of 2 hosts", "\r\x1b[K2 hosts")
 		if out := f.Nodeflight(t, "down"); out.Stderr != "" {
 			t.Errorf("without one: %q", out.Stderr)
 		}
@@ -120,7 +111,7 @@ func TestAwkwardFleet(t *testing.T) {
 
 	t.Run("two names for one machine", func(t *testing.T) {
 		r := check(t, f, 0, "healthy", "root@"+f.Addresses["healthy"]+":22", "clone1")
-		wantText(t, r.Checks["fleet_duplicate_hostname"].Message, "names for the same machine")
+		lab.Mentions(t, r.Checks["fleet_duplicate_hostname"].Message, "names for the same machine")
 		if !slices.Equal(r.Warned, []string{"fleet_duplicate_hostname"}) {
 			t.Errorf("one cause, but %v", r.Warned)
 		}

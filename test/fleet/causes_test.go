@@ -129,7 +129,7 @@ func TestWhichBinaryRuns(t *testing.T) {
 			t.Errorf("%s: got %+v, want %q", host, got, want)
 		}
 	}
-	wantText(t, r.Nodes["pi"].Fleet.Detail, "nodeflight-linux-arm64", "make cross", filepath.Dir(alone))
+	lab.Mentions(t, r.Nodes["pi"].Fleet.Detail, "nodeflight-linux-arm64", "make cross", filepath.Dir(alone))
 	f.On(t, "other", "test ! -e /ran")
 
 	// The kernel cannot run a foreign binary by itself, so a script in its place starts the real one in QEMU.

@@ -69,7 +69,7 @@ func TestSSHDsLimits(t *testing.T) {
 	}
 
 	// Since OpenSSH 9.8, a fourth denied login in this time would lock the controller out.
-	wantText(t, f.Nodeflight(t, "--wait=4s", "keyless").Stdout, "the login is denied")
+	lab.Mentions(t, f.Nodeflight(t, "--wait=4s", "keyless").Stdout, "the login is denied")
 	if denied := strings.Count(log("keyless"), "authenticating user"); denied < 1 || denied > 2 {
 		t.Errorf("%d denied logins:\n%s", denied, log("keyless"))
 	}

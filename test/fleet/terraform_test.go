@@ -50,10 +50,10 @@ func TestTerraformExample(t *testing.T) {
 			}
 			printed := tofu(c.code, "apply", "-auto-approve")
 			for line := range strings.Lines(c.says) {
-				wantText(t, printed, strings.TrimSpace(line))
+				lab.Mentions(t, printed, strings.TrimSpace(line))
 			}
 			if c.host == "down" {
-				wantText(t, tofu(0, "destroy", "-auto-approve", "-var", "wait=0s"), "1 destroyed")
+				lab.Mentions(t, tofu(0, "destroy", "-auto-approve", "-var", "wait=0s"), "1 destroyed")
 			}
 		})
 	}

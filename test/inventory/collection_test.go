@@ -60,7 +60,7 @@ func TestCollection(t *testing.T) {
 			})
 			p.must("make() { [[ $* == collection ]] && ln -s " + dist + " dist; }\n" + lab.ReadPage(t, "docs", "ansible.md").Example(t, "make collection"))
 			out := p.sh("ansible-playbook -i hosts site.yml --check")
-			mention(t, out.Stdout,
+			lab.Mentions(t, out.Stdout,
 				"nopython is ready as server, uid 0, "+version, "installed is ready as none", "daemon is ready as none, uid 1,", ", kept, own\"",
 				"the delegate is a server: pass",
 				"net_default_route: no IPv4 route leaves this node", "Fix: ip route add default", "{{7*7}}",
@@ -68,11 +68,11 @@ func TestCollection(t *testing.T) {
 			if strings.Contains(out.Stdout, "noroute is") || regexp.MustCompile(`changed=[^0]`).MatchString(out.Stdout) || strings.Contains(out.Stderr, "WARNING") {
 				t.Errorf("the gate let noroute pass, changed something or warned:\n%s\n%s", out.Stdout, out.Stderr)
 			}
-			mention(t, p.must("ansible-doc nodeflight.preflight.facts"), "fail_on", "ansible_facts.nodeflight")
-			mention(t, p.must("ansible-doc -t role nodeflight.preflight.gate"), "gate_profile")
+			lab.Mentions(t, p.must("ansible-doc nodeflight.preflight.facts"), "fail_on", "ansible_facts.nodeflight")
+			lab.Mentions(t, p.must("ansible-doc -t role nodeflight.preflight.gate"), "gate_profile")
 			if version == "2.20" {
 				p.write("manual.yml", strings.Join(manualPlays(t)[1:], ""))
-				mention(t, p.must("ansible-playbook -i installed, manual.yml"), `"ansible_facts.nodeflight.failed": [`)
+				lab.Mentions(t, p.must("ansible-playbook -i installed, manual.yml"), `"ansible_facts.nodeflight.failed": [`)
 				p.must("cd ~/.ansible/collections/ansible_collections/nodeflight/preflight && ansible-lint --offline --strict --profile production")
 			}
 		})
@@ -93,7 +93,7 @@ func TestTheModuleDoesNotWaitForAPythonThatAnsibleWillNotUse(t *testing.T) {
 		Setup: "install -D /usr/bin/python3 /opt/own/python; rm -f /usr/bin/python* /usr/local/bin/python*",
 		Files: map[string]string{"args": `{"_ansible_version": "2.20.0", "wait": "1h", "_nodeflight_login": {"python": "/opt/own/python"}}`},
 	}.Run(t, "nodeflight ./args")
-	mention(t, out.Stdout, `"verdict":"ready"`)
+	lab.Mentions(t, out.Stdout, `"verdict":"ready"`)
 }
 
 func TestTheBinaryAloneIsAModule(t *testing.T) {
@@ -107,6 +107,6 @@ func TestTheBinaryAloneIsAModule(t *testing.T) {
     - nodeflight: {require: [interface=eth9]}
     - debug: {msg: "failed {{ ansible_facts.nodeflight.failed | sort | join(' ') }}"}`})
 		out := p.must("install -D " + lab.Binary() + " library/nodeflight && ansible-playbook -i nopython, site.yml")
-		mention(t, out, "failed net_interface python_missing", "changed=0")
+		lab.Mentions(t, out, "failed net_interface python_missing", "changed=0")
 	}
 }

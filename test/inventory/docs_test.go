@@ -30,7 +30,7 @@ func TestTheReadmesLiveFactStopsAPlay(t *testing.T) {
 		"site.yml": "- {hosts: all, tasks: [import_tasks: tasks.yml]}", "tasks.yml": readme.Example(t, "ansible.builtin.assert"),
 	})
 	out := p.sh("ANSIBLE_PIPELINING=1 ANSIBLE_PYTHON_INTERPRETER=/usr/bin/python3 ansible-playbook -i ready,noroute site.yml")
-	mention(t, out.Stdout, "All assertions passed", "fatal: [noroute]", "net_default_route: no IPv4 route leaves this node")
+	lab.Mentions(t, out.Stdout, "All assertions passed", "fatal: [noroute]", "net_default_route: no IPv4 route leaves this node")
 }
 
 func TestTheManualsInventoryCommands(t *testing.T) {
@@ -41,7 +41,7 @@ func TestTheManualsInventoryCommands(t *testing.T) {
 	})
 	// The hosts have no systemd, which k3s needs.
 	out := p.sh("exec <<<password\n" + lab.ReadPage(t, "docs", "ansible.md").Example(t, "--ask-vault-pass"))
-	if mention(t, out.Stdout, "boot_systemd"); out.Code != 0 {
+	if lab.Mentions(t, out.Stdout, "boot_systemd"); out.Code != 0 {
 		t.Errorf("%+v", out)
 	}
 }
@@ -58,6 +58,6 @@ func TestEachFormOfTheLocalFact(t *testing.T) {
 	p := newProject(t, fleet, "2.17", map[string]string{"site.yml": manualPlays(t)[0]})
 	out := p.must("ANSIBLE_PIPELINING=1 ANSIBLE_PYTHON_INTERPRETER=/usr/bin/python3 ansible-playbook -i static,link,executable site.yml")
 	for _, address := range fleet.Addresses {
-		mention(t, out, `network.primary.address": "`+address)
+		lab.Mentions(t, out, `network.primary.address": "`+address)
 	}
 }

@@ -92,16 +92,7 @@ func expect(t *testing.T, r lab.Report, id, status string, says ...string) {
 	if got.Status != status {
 		t.Errorf("%s is %s (%s), want %s; error %q", id, got.Status, got.Message, status, r.Error)
 	}
-	mention(t, got.Message+"\n"+got.Fix, says...)
-}
-
-func mention(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is missing from:\n%s", part, text)
-		}
-	}
+	lab.Mentions(t, got.Message+"\n"+got.Fix, says...)
 }
 
 func expectNoLeftovers(t *testing.T, fleet *lab.Fleet, hosts ...string) {

@@ -113,7 +113,7 @@ func TestVaultedValuesAreUsedAndNeverPrinted(t *testing.T) {
 			r := lab.Decode[fleetReport](t, out)
 			expect(t, r.Nodes["one"].Report, "net_interface", "fail", "VAULTED")
 			expect(t, r.Report, "controller_inventory", "fail", "pve: proxmox_lxc_ct_ids is vaulted, and its value fails proxmox_lxc_config")
-			mention(t, out.Stdout, "no-such-program is not installed")
+			lab.Mentions(t, out.Stdout, "no-such-program is not installed")
 			for _, judged := range []fleetReport{r, p.survey("--from saved")} {
 				expect(t, judged.Nodes["one"].Report, "net_cidr_overlap", "fail", "0.0.0.0/0 overlaps")
 				expect(t, judged.Nodes["pve"].Report, "proxmox_lxc_config", "fail", "container 0 ")
