@@ -35,8 +35,10 @@ fuzz:
 		$(GO) test "$$(dirname "$$file")" -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) || exit; \
 	done
 
+# golangci-lint looks findings up by content but stores their paths. From a cache that another checkout
+# filled, or this one before it moved, it reports files that are gone and misses their //nolint lines.
 lint:
-	$(TOOLS)/programs/bin/golangci-lint run
+	GOLANGCI_LINT_CACHE="$$PWD/.lint_cache$$PWD" $(TOOLS)/programs/bin/golangci-lint run
 	git grep -lE '^#! ?/(usr/)?bin/(env )?(ba)?sh' -- ':!*.go' ':!*.md' ':!*testdata*' | xargs shellcheck
 	$(TOOLS)/programs/bin/ruff check .
 	git ls-files '*.py' ':!test/' ':!*testdata*' | xargs -r $(TOOLS)/ansible-2.20/bin/mypy --strict
