@@ -1,6 +1,25 @@
 package fleet
 
-import "nodeflight/checks"
+import (
+	"slices"
+	"time"
+
+	"nodeflight/checks"
+)
+
+// LoginPause is longer than the 5 s that sshd's PerSourcePenalties hold against each denied login.
+// Penalties that overlap add up, and would lock this machine out, for the playbook too.
+const LoginPause = 6 * time.Second
+
+// WordsOf returns all that may tell of a cause, in lower case, for a plugin that cannot call Classify.
+func WordsOf(cause checks.Cause) (words []string) {
+	for _, sign := range slices.Concat(sureSigns, faintSigns) {
+		if sign.cause == cause {
+			words = append(words, sign.words...)
+		}
+	}
+	return words
+}
 
 // A sign is the words by which OpenSSH, sudo, or Ansible around them tell a cause, in lower case.
 type sign struct {

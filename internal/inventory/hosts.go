@@ -39,7 +39,10 @@ func fitToLogin(needs *checks.Needs, asked, judged checks.Needs) {
 
 // visit gives each host its report, or the reason why there is none.
 func (r *run) visit(hosts []fleet.Host, wait time.Duration) {
-	p := plan{Needs: map[string]checks.Needs{}, Binaries: map[string]string{}, Timeout: r.Timeout.Seconds(), Wait: wait.Seconds()}
+	p := plan{
+		Needs: map[string]checks.Needs{}, Binaries: map[string]string{}, Timeout: r.Timeout.Seconds(), Wait: wait.Seconds(),
+		Final: fleet.WordsOf(checks.CauseHostKey), Denied: fleet.WordsOf(checks.CauseLogin), Pause: fleet.LoginPause.Seconds(),
+	}
 	for _, arch := range fleet.Arches {
 		if path, err := fleet.Binary(arch); err == nil {
 			p.Binaries[arch] = path

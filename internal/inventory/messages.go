@@ -53,8 +53,12 @@ type installed struct {
 type plan struct {
 	Needs    map[string]checks.Needs `json:"needs"` // of the hosts to visit
 	Binaries map[string]string       `json:"binaries"`
-	Timeout  float64                 `json:"timeout"` // in seconds, like Wait
+	Timeout  float64                 `json:"timeout"` // in seconds, like Wait and Pause
 	Wait     float64                 `json:"wait"`
+	// While it waits, a failure with one of the Final words is not tried again, and a Denied one only after Pause.
+	Final  []string `json:"final"`
+	Denied []string `json:"denied"`
+	Pause  float64  `json:"pause"`
 }
 
 type outcome struct {

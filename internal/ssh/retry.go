@@ -10,13 +10,8 @@ import (
 	"nodeflight/internal/fleet"
 )
 
-const (
-	// knocks is how often a host is tried that turns the connection away.
-	knocks = 3
-	// longestPause is longer than the 5 s that sshd's PerSourcePenalties hold against each denied login.
-	// Penalties that overlap add up, and would lock this machine out, for the playbook too.
-	longestPause = 6 * time.Second
-)
+// knocks is how often a host is tried that turns the connection away.
+const knocks = 3
 
 // check visits a host until it gives a report, or there is no reason to try again.
 func (e *Engine) check(ctx context.Context, t target, waiting func(string)) fleet.Host {
@@ -44,9 +39,9 @@ func pauseAfter(outcome checks.Unreached, tries int, left time.Duration) time.Du
 	case fleet.TurnedAway(outcome) && tries < knocks:
 		return time.Duration(tries) * (time.Second/2 + rand.N(time.Second)) // so that they do not all come back at once
 	case cause == checks.CauseLogin:
-		return min(longestPause, left)
+		return min(fleet.LoginPause, left)
 	}
-	return min(time.Duration(tries)*time.Second/2, longestPause, left)
+	return min(time.Duration(tries)*time.Second/2, fleet.LoginPause, left)
 }
 
 // attempt takes one of the forks. Where sudo wants a terminal, it connects again with one.

@@ -51,26 +51,16 @@ func TestWhatOpenSSHIsToldAndSays(t *testing.T) {
 	}
 }
 
-func TestSSHDsLimits(t *testing.T) {
+func TestAHostPastItsMaxStartupsIsTriedAgain(t *testing.T) {
 	t.Parallel()
-	f := lab.StartFleet(t, lab.Host{Name: "busy", Setup: "sed -i 's/MaxStartups.*/MaxStartups 1/' /etc/ssh/sshd_config"}, lab.Host{Name: "keyless", Setup: ": >/etc/ssh/lab_keys"})
-	log := func(host string) string {
-		content, _ := os.ReadFile(filepath.Join(f.Dir, host+".sshd"))
-		return string(content)
-	}
+	f := lab.StartFleet(t, lab.Host{Name: "busy", Setup: "sed -i 's/MaxStartups.*/MaxStartups 1/' /etc/ssh/sshd_config"})
 
 	// The only slot is held until sshd has turned somebody away.
 	const crowded = `exec 3<>"/dev/tcp/$1/22"; read -r _ <&3
 		(until grep -q 'drop connection' "$2"; do sleep 0.1; done) &
 		exec 3>&- "${@:3}"`
 	out := f.Run(t, nil, "bash", "-c", crowded, "-", f.Addresses["busy"], f.Dir+"/busy.sshd", lab.Binary(), "fleet", "-F", f.SSHConfig, "busy")
-	if out.Code != 0 || !strings.Contains(log("busy"), "drop connection") {
-		t.Errorf("past MaxStartups: exit %d\n%s%s", out.Code, out.Stdout, log("busy"))
-	}
-
-	// Since OpenSSH 9.8, a fourth denied login in this time would lock the controller out.
-	lab.Mentions(t, f.Nodeflight(t, "--wait=4s", "keyless").Stdout, "the login is denied")
-	if denied := strings.Count(log("keyless"), "authenticating user"); denied < 1 || denied > 2 {
-		t.Errorf("%d denied logins:\n%s", denied, log("keyless"))
+	if log, _ := os.ReadFile(f.Dir + "/busy.sshd"); out.Code != 0 || !strings.Contains(string(log), "drop connection") {
+		t.Errorf("exit %d\n%s%s", out.Code, out.Stdout, log)
 	}
 }

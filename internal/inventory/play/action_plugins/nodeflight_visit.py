@@ -49,9 +49,10 @@ class ActionModule(Facts):  # type: ignore[misc]
                 return {"failure": str(error)}
             else:
                 return {"failure": result["msg"]} if result.get("failed") else {**result["ansible_facts"], "window": self._window}
-            if self._left() < 1 or self._interrupted or "host key" in failure.lower():
+            if self._left() < 1 or self._interrupted or says(failure, plan["final"]):
                 return {"failure": failure, "unreachable": True}
-            time.sleep(1)
+            with contextlib.suppress(Expired):  # an interrupt cuts the pause short
+                time.sleep(min(plan["pause"] if says(failure, plan["denied"]) else 1, self._left()))
 
     def _left(self) -> float:
         return float(max(0, self._end - time.monotonic()))
@@ -89,6 +90,10 @@ class ActionModule(Facts):  # type: ignore[misc]
         with contextlib.suppress(Expired):
             super().clean_up(folder)
         self._interrupted |= interrupted
+
+
+def says(failure: str, any_of: list[str]) -> bool:
+    return any(words in failure.lower() for words in any_of)
 
 
 def expire(*_: object) -> None:
