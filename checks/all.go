@@ -79,6 +79,7 @@ var All = []*Check{
 	&netCIDROverlap,
 	&netMTU,
 	&netFirewall,
+	&dnsKubeletFile,
 	&dnsLoop,
 	&dnsTooMany,
 	&hostName,

@@ -16,7 +16,7 @@ func readyForCluster(f *facts.Facts) {
 	f.Sysctl = facts.Sysctl{IPv4Forwarding: true, IPv6: "enabled", InotifyInstances: 128, InotifyWatches: 8192}
 	f.Sandbox = facts.Sandbox{Kmsg: true, SharedRoot: true, AppArmorFS: true}
 	f.Runtime = facts.Runtime{Sockets: []string{facts.ContainerdSocket}}
-	f.PodResolver = facts.PodResolver{File: "/etc/resolv.conf", Nameservers: []string{"192.0.2.1"}}
+	f.PodResolver = facts.PodResolver{File: "/etc/resolv.conf", Nameservers: []string{"192.0.2.1"}, Upstream: "missing"}
 	for _, name := range f.Query.Modules {
 		f.Modules = append(f.Modules, facts.Module{Name: name, State: facts.ModuleLoadable})
 	}

@@ -16,16 +16,52 @@ const (
 	podSearchLength = 2048
 )
 
+// kubesprayTakesUpstream follows the files in its roles/kubernetes/node/vars, which win over the inventory.
+func kubesprayTakesUpstream(os facts.OS) bool {
+	major, _, _ := strings.Cut(os.Version, ".")
+	return os.ID == "fedora" || os.ID == "ubuntu" && slices.Contains([]string{"18", "20", "22", "24"}, major)
+}
+
+var dnsKubeletFile = Check{
+	ID:      "dns_kubelet_file",
+	Summary: "the resolv.conf that Kubespray gives kubelet exists",
+	Doc: `On Ubuntu and Fedora, Kubespray points kubelet at systemd-resolved's list of servers, whether or not that service runs.
+Without the file no pod starts.`,
+	Breaks: `kubelet: "open /run/systemd/resolve/resolv.conf: no such file or directory"`,
+	Remedy: "Start systemd-resolved, or pass -e kube_resolv_conf=/etc/resolv.conf.",
+	Signs: []Sign{
+		{Error: `open /run/systemd/resolve/resolv\.conf: no such file`, Cause: "kubelet is told to read systemd-resolved's list of servers, and that service does not run"},
+	},
+	Plain: Skip,
+	Reads: []facts.Source{"pod_resolver", "os"},
+	After: []string{"boot_systemd"},
+	Run: func(f *facts.Facts, _ *Needs) Result {
+		switch {
+		case !kubesprayTakesUpstream(f.OS):
+			return Skipped("on this system Kubespray takes /etc/resolv.conf")
+		case f.PodResolver.Upstream == "missing":
+			return Found("there is no %s, since systemd-resolved does not run", facts.ResolvedUpstream).
+				WithFix("systemctl unmask systemd-resolved && systemctl enable --now systemd-resolved").
+				WithFix("# or run Kubespray with -e kube_resolv_conf=/etc/resolv.conf")
+		case f.PodResolver.Upstream == "" && f.PodResolver.File != facts.ResolvedUpstream:
+			return Unread("the report does not record whether %s is there", facts.ResolvedUpstream)
+		}
+		return Passed("%s is there", facts.ResolvedUpstream)
+	},
+}
+
 var dnsLoop = Check{
 	ID:      "dns_loop",
 	Summary: "CoreDNS will not forward to itself",
 	Doc: `CoreDNS forwards to the servers in the resolv.conf that kubelet gets, and in its pod a loopback address is CoreDNS itself.
-Installers replace systemd-resolved's stub with its real servers, but know nothing of dnsmasq or unbound.`,
+Installers replace systemd-resolved's stub with its real servers, but know nothing of dnsmasq or unbound.
+Kubespray does so only on Ubuntu and Fedora. Elsewhere the stub is a warning, since the inventory may name other servers.`,
 	Breaks: `CoreDNS: "[FATAL] plugin/loop: Loop (127.0.0.1:53) detected for zone \".\""`,
 	Remedy: "Name a server that is not on loopback, in resolv.conf or in Kubespray's upstream_dns_servers.",
 	Plain:  Skip,
-	Reads:  []facts.Source{"pod_resolver"},
-	Run: func(f *facts.Facts, _ *Needs) Result {
+	Reads:  []facts.Source{"pod_resolver", "os"},
+	After:  []string{"dns_kubelet_file"},
+	Run: func(f *facts.Facts, needs *Needs) Result {
 		resolver := f.PodResolver
 		if len(resolver.Nameservers) == 0 && resolver.File == facts.ResolvedUpstream {
 			return Warned("systemd-resolved knows no server to hand to CoreDNS").
@@ -39,6 +75,11 @@ Installers replace systemd-resolved's stub with its real servers, but know nothi
 				return Found("%s names %s, which in a pod is the pod itself", resolver.File, server).
 					WithFix("%s", editResolver(f, `sed -E 's/^nameserver[[:space:]]+(127\.|::1?$|0\.0\.0\.0).*/nameserver SERVER/'`))
 			}
+		}
+		// On Flatcar it turns the stub off.
+		if needs.Installer == "kubespray" && resolver.File == facts.ResolvedUpstream && !kubesprayTakesUpstream(f.OS) && f.OS.Family != facts.Flatcar {
+			return Warned("on this system Kubespray hands /etc/resolv.conf to CoreDNS, and it names systemd-resolved's loopback address").
+				WithFix("ln -sf %s /etc/resolv.conf  # or set upstream_dns_servers or kube_resolv_conf in the inventory", facts.ResolvedUpstream)
 		}
 		return Passed("%s names no loopback address", resolver.File)
 	},

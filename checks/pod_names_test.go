@@ -16,8 +16,28 @@ func podServers(servers string) func(*facts.Facts) {
 	return func(f *facts.Facts) { f.PodResolver.Nameservers = strings.Fields(servers) }
 }
 
+func upstream(f *facts.Facts) {
+	f.PodResolver.File, f.PodResolver.Upstream = facts.ResolvedUpstream, "present"
+}
+
+func ubuntu(version string) func(*facts.Facts) {
+	return func(f *facts.Facts) { f.OS = facts.OS{ID: "ubuntu", Version: version, Family: facts.Debian} }
+}
+
+func TestDNSKubeletFile(t *testing.T) {
+	unrecorded := func(f *facts.Facts) { f.PodResolver.Upstream = "" }
+	playCluster(t, &dnsKubeletFile, map[string]scene{
+		"Debian":                  {want: Skip},
+		"Ubuntu with resolved":    {change: together(ubuntu("24.04"), upstream), want: Pass},
+		"Ubuntu without":          {change: ubuntu("24.04"), want: Fail, fix: "enable --now systemd-resolved"},
+		"Fedora without":          {change: runningOn("fedora", facts.RedHat), want: Fail},
+		"an older report":         {change: together(ubuntu("22.04"), unrecorded), want: Unknown},
+		"one that read that file": {change: together(ubuntu("22.04"), upstream, unrecorded), want: Pass},
+	})
+}
+
 func TestDNSLoop(t *testing.T) {
-	upstream := func(f *facts.Facts) { f.PodResolver.File = facts.ResolvedUpstream }
+	const kubespray = "check=dns_loop installer=kubespray"
 	playCluster(t, &dnsLoop, map[string]scene{
 		"real":           {want: Pass},
 		"dnsmasq":        {change: podServers("192.0.2.1 127.0.0.1"), want: Fail, says: "names 127.0.0.1", fix: ">/etc/resolv.conf"},
@@ -25,6 +45,12 @@ func TestDNSLoop(t *testing.T) {
 		"past the third": {change: podServers("192.0.2.1 192.0.2.2 192.0.2.3 127.0.0.1"), want: Pass},
 		"none upstream":  {change: together(podServers(""), upstream), want: Warn, fix: "resolved.conf"},
 		"no server":      {change: podServers(""), want: Skip},
+
+		"a stub, for kubeadm":         {change: upstream, want: Pass},
+		"Debian's stub, by Kubespray": {require: kubespray, change: upstream, want: Warn, fix: "ln -sf"},
+		"Ubuntu's":                    {require: kubespray, change: together(upstream, ubuntu("24.04")), want: Pass},
+		"Flatcar's":                   {require: kubespray, change: together(upstream, runningOn("flatcar", facts.Flatcar)), want: Pass},
+		"no stub, by Kubespray":       {require: kubespray, want: Pass},
 	})
 }
 

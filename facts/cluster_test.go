@@ -56,9 +56,10 @@ func TestFirewalls(t *testing.T) {
 
 func TestPodResolverLooksBehindTheStub(t *testing.T) {
 	tree := files{"etc/resolv.conf": "nameserver 127.0.0.53\n", ResolvedUpstream: "nameserver 192.0.2.1\nsearch .\n"}
-	same(t, readFrom(t, readPodResolver, tree, Query{}), PodResolver{File: ResolvedUpstream, Nameservers: []string{"192.0.2.1"}})
+	same(t, readFrom(t, readPodResolver, tree, Query{}), PodResolver{File: ResolvedUpstream, Nameservers: []string{"192.0.2.1"}, Upstream: "present"})
 	tree["etc/resolv.conf"] = "nameserver 127.0.0.1\n"
-	same(t, readFrom(t, readPodResolver, tree, Query{}), PodResolver{File: resolvConf, Nameservers: []string{"127.0.0.1"}})
+	delete(tree, ResolvedUpstream)
+	same(t, readFrom(t, readPodResolver, tree, Query{}), PodResolver{File: resolvConf, Nameservers: []string{"127.0.0.1"}, Upstream: "missing"})
 }
 
 func TestAStoppedStub(t *testing.T) {

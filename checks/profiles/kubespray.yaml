@@ -17,8 +17,8 @@ require:
   sysctl_file: /etc/sysctl.d/99-sysctl.conf
   kernel_option: [NET_NS, PID_NS, IPC_NS, UTS_NS, INET, FAIR_GROUP_SCHED, CGROUP_BPF,
     NETFILTER_XT_MATCH_COMMENT, NETFILTER_XT_TARGET_REDIRECT|IP_NF_TARGET_REDIRECT]
-  check: [boot_systemd, net_default_route, dns_nameserver, dns_loop, kernel_config, cgroup_version,
-    lxc_apparmor_profile, lxc_unprivileged, lxc_capabilities, dev_kmsg, mount_shared_root, sysctl_readonly]
+  check: [boot_systemd, net_default_route, dns_nameserver, dns_kubelet_file, dns_loop, kernel_config,
+    cgroup_version, lxc_apparmor_profile, lxc_unprivileged, lxc_capabilities, dev_kmsg, mount_shared_root, sysctl_readonly]
 warn: [kernel_version, cpu_level, net_default_ambiguous, net_mtu, net_firewall, dns_too_many]
 repairs: [python_missing, python_package_bindings, net_ip_binary, swap_enabled, net_forwarding, selinux_enforcing,
   apparmor_parser, sysctl_inotify, host_name]
@@ -41,3 +41,5 @@ variables:
   ip6: address
   kube_service_addresses: {need: cidr, replaces: 10.233.0.0/18}
   kube_pods_subnet: {need: cidr, replaces: 10.233.64.0/18}
+  upstream_dns_servers: {repairs: dns_loop}
+  kube_resolv_conf: {repairs: [dns_loop, dns_kubelet_file]} # on Ubuntu and Fedora it takes effect only with -e

@@ -73,7 +73,9 @@ func (s Settings) NeedsOf(host Member, allGroups []string) (needs checks.Needs, 
 		needs = Without(needs, profile.Variables[name].Need, profile.Variables[name].Replaces)
 	}
 	for _, name := range names {
-		if !require(&needs, profile.Variables[name].Need, host.Values[name]) {
+		variable := profile.Variables[name]
+		restate(&needs, &needs.Repairs, variable.Repairs...)
+		if variable.Need != "" && !require(&needs, variable.Need, host.Values[name]) {
 			invalid = append(invalid, name)
 		}
 	}

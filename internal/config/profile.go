@@ -25,10 +25,11 @@ type Profile struct {
 	joins  []Join
 }
 
-// A Variable gives a need its value.
+// A Variable gives a need its value, or makes the playbook mend what a check finds.
 type Variable struct {
-	Need     string // a need key
-	Replaces string // the profile's own value for that key, or another variable, which this one overrides when it is set
+	Need     string   // a need key
+	Replaces string   // the profile's own value for that key, or another variable, which this one overrides when it is set
+	Repairs  []string // ids of checks
 }
 
 func (l loader) parseProfile(path string, content []byte) (*Profile, error) {
@@ -93,7 +94,7 @@ func (p *Profile) readJoins(v value) error {
 	})
 }
 
-// readVariables takes "name: key", or "name: {need: key, replaces: value}".
+// readVariables takes "name: key", or "name: {need: key, replaces: value, repairs: ids}".
 func (p *Profile) readVariables(v value) error {
 	return v.pairs(func(name string, v value) error {
 		var variable Variable
@@ -104,12 +105,16 @@ func (p *Profile) readVariables(v value) error {
 		})
 		var err error
 		if v.node.Kind == yaml.MappingNode {
-			err = v.fields(map[string]func(value) error{"need": read, "replaces": text(func(old string) error { variable.Replaces = old; return nil })})
+			err = v.fields(map[string]func(value) error{
+				"need":     read,
+				"replaces": text(func(old string) error { variable.Replaces = old; return nil }),
+				"repairs":  texts(addIDs(&variable.Repairs)),
+			})
 		} else {
 			err = read(v)
 		}
-		if p.Variables[name] = variable; err == nil && variable.Need == "" {
-			return fmt.Errorf("the variable %q names no need", name)
+		if p.Variables[name] = variable; err == nil && variable.Need == "" && len(variable.Repairs) == 0 {
+			return fmt.Errorf("the variable %q names no need, and repairs no check", name)
 		}
 		return err
 	})

@@ -58,6 +58,21 @@ func TestGroupsAndVariablesGiveNeeds(t *testing.T) {
 	})
 }
 
+func TestAVariableRepairsACheck(t *testing.T) {
+	t.Parallel()
+	const dnsmasq = "echo nameserver 127.0.0.1 >/etc/resolv.conf"
+	fleet := lab.StartFleet(t, lab.Host{Name: "unset", Setup: dnsmasq}, lab.Host{Name: "empty", Setup: dnsmasq}, lab.Host{Name: "set", Setup: dnsmasq})
+	r := newProject(t, fleet, "2.17", map[string]string{
+		"hosts":               "unset\nempty\nset",
+		"host_vars/empty.yml": "upstream_dns_servers: []",
+		"host_vars/set.yml":   "upstream_dns_servers: [192.0.2.1, 192.0.2.2]",
+	}).survey("-i hosts --profile kubespray")
+	for host, status := range map[string]string{"unset": "fail", "empty": "fail", "set": "note"} {
+		expect(t, r.Nodes[host].Report, "dns_loop", status)
+	}
+	expect(t, r.Report, "controller_inventory", "pass")
+}
+
 func expectNeeds(t *testing.T, r fleetReport, want map[string]string) {
 	t.Helper()
 	if len(r.Nodes) != len(want) {

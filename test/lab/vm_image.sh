@@ -2,7 +2,7 @@
 # vm_image.sh FOLDER
 #
 # Writes kernel, initrd and disk of a Debian 12 VM into FOLDER. The VM holds systemd, SELinux,
-# AppArmor, LXC, Ansible, rpm, the user "ops" and a container's root file system at /srv/ct.
+# AppArmor, LXC, Ansible, rpm, the user "ops", and in /srv a container's root file system and systemd-resolved's package.
 # Once booted, it runs the scripts that arrive on its virtio port; see vm.go.
 set -euo pipefail
 
@@ -10,9 +10,11 @@ folder=$1
 root=$folder/root
 packages=linux-image-cloud-amd64,systemd-sysv,dbus,udev,iproute2,procps,kmod,e2fsprogs,sudo,strace,jq,rpm
 packages+=,selinux-basics,selinux-policy-default,python3-selinux,apparmor,lxc,lxcfs,ansible-core
+# Installed, it would take over /etc/resolv.conf in every test.
+download="cd '$root/srv' && APT_CONFIG=\$MMDEBSTRAP_APT_CONFIG apt-get -qq download systemd-resolved"
 
 mmdebstrap --quiet --variant=essential --include=iproute2,mount,passwd,python3,systemd-sysv bookworm "$folder/ct" &
-mmdebstrap --quiet --variant=apt --include="$packages" bookworm "$root"
+mmdebstrap --quiet --variant=apt --include="$packages" --customize-hook="$download" bookworm "$root"
 wait $!
 mv "$folder/ct" "$root/srv/ct"
 mv "$root"/boot/initrd.img-* "$folder/initrd"

@@ -42,12 +42,13 @@ type selinuxFact struct {
 }
 
 // check runs nodeflight behind prefix.
-func check(t *testing.T, vm *lab.VM, prefix string) moduleReport {
+func check(t *testing.T, vm *lab.VM, prefix string, args ...string) moduleReport {
 	t.Helper()
-	out := vm.Run(t, prefix+checkJSON)
+	command := prefix + checkJSON + " " + strings.Join(args, " ")
+	out := vm.Run(t, command)
 	// On a busy machine, emulation can miss nodeflight's deadlines.
 	for tries := 2; tries > 0 && (strings.Contains(out.Stdout, "no answer within") || strings.Contains(out.Stdout, "did not answer")); tries-- {
-		out = vm.Run(t, prefix+checkJSON)
+		out = vm.Run(t, command)
 	}
 	return lab.Decode[moduleReport](t, out)
 }
