@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"nodeflight/internal/group"
 )
 
 var controllerConfig = controllerCheck{
@@ -44,16 +46,14 @@ is open to other users. A key that is absent or too open is a warning where Ansi
 
 // byHosts says each text once, after the hosts of which it is true.
 func byHosts[T any](items []T, describe func(T) (host, text string)) string {
-	var texts []string
-	hosts := map[string][]string{}
+	var hosts group.Lists[string, string]
 	for _, item := range items {
 		host, text := describe(item)
-		if hosts[text] = append(hosts[text], host); len(hosts[text]) == 1 {
-			texts = append(texts, text)
-		}
+		hosts.Add(text, host)
 	}
-	for i, text := range texts {
-		texts[i] = Abridge(hosts[text], ", ") + ": " + text
+	var texts []string
+	for _, text := range hosts.Keys {
+		texts = append(texts, Abridge(hosts.Of[text], ", ")+": "+text)
 	}
 	return Abridge(texts, "; ")
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"nodeflight/facts"
+	"nodeflight/internal/group"
 )
 
 // A Peer is the little of one host that the fleet checks compare, so that thousands fit in memory.
@@ -59,28 +60,25 @@ func (p *Peer) primaryLink() facts.Interface {
 	return link
 }
 
-// A group is the hosts that have one value in common.
-type group[K comparable] struct {
+// A likeness is the hosts that have one value in common.
+type likeness[K comparable] struct {
 	key   K
 	peers []*Peer
 }
 
 // groupBy keeps the order in which keys first appear. A host with the zero key is in no group.
-func groupBy[K comparable](peers []*Peer, keys func(*Peer) []K) (groups []group[K]) {
+func groupBy[K comparable](peers []*Peer, keys func(*Peer) []K) (groups []likeness[K]) {
 	var zero K
-	index := make(map[K]int, len(peers))
+	var alike group.Lists[K, *Peer]
 	for _, p := range peers {
 		for _, key := range keys(p) {
-			i, seen := index[key]
-			switch {
-			case key == zero:
-			case !seen:
-				index[key] = len(groups)
-				groups = append(groups, group[K]{key, []*Peer{p}})
-			case groups[i].peers[len(groups[i].peers)-1] != p:
-				groups[i].peers = append(groups[i].peers, p)
+			if key != zero {
+				alike.Add(key, p)
 			}
 		}
+	}
+	for _, key := range alike.Keys {
+		groups = append(groups, likeness[K]{key, slices.Compact(alike.Of[key])}) // a host may give one key twice
 	}
 	return groups
 }

@@ -35,6 +35,15 @@ func (r pythonRange) supports(python Version) bool {
 	return !python.Before(r.oldest3) || r.oldest2 != "" && python.Before("3") && !python.Before(r.oldest2)
 }
 
+// FixedPython returns ansible_python_interpreter if it is one program's path, which a command need can name.
+// It returns nothing for a mode of discovery, or a command line such as "/usr/bin/env python3".
+func FixedPython(interpreter string) string {
+	if !path.IsAbs(interpreter) || checkWord(interpreter) != nil {
+		return ""
+	}
+	return interpreter
+}
+
 // discoverPython returns the interpreter that Ansible would pick. Since 2.17 it takes the newest
 // versioned name that it knows; before, the system's own. With none of those, any will do for judging.
 func discoverPython(f *facts.Facts, ansible Version) (python facts.Interpreter, found bool) {

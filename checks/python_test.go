@@ -10,6 +10,16 @@ func pythons(interpreters ...facts.Interpreter) func(*facts.Facts) {
 	return func(f *facts.Facts) { f.Python.Interpreters = interpreters }
 }
 
+func TestFixedPython(t *testing.T) {
+	for interpreter, want := range map[string]string{
+		"/opt/bin/python3": "/opt/bin/python3", "auto_silent": "", "python3": "", "/usr/bin/env\tpython3": "", "/opt/a,b/python3": "",
+	} {
+		if got := FixedPython(interpreter); got != want {
+			t.Errorf("%q: got %q, want %q", interpreter, got, want)
+		}
+	}
+}
+
 func TestPythonMissing(t *testing.T) {
 	play(t, &pythonMissing, map[string]scene{
 		"present":       {want: Pass, says: "/usr/bin/python3 3.11"},

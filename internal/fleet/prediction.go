@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"nodeflight/checks"
+	"nodeflight/internal/group"
 )
 
 // A Prediction is one task that will or may fail on one host. A certain one makes the verdict not_ready,
@@ -37,24 +38,21 @@ type Gap struct {
 // GroupPredictions merges those that differ only in their host, and puts the certain ones first.
 // Host then names all the hosts.
 func GroupPredictions(predictions []Prediction) []Prediction {
-	var certain, possible []Prediction
-	hosts := map[Prediction][]string{}
+	var hosts group.Lists[Prediction, string]
 	for _, p := range predictions {
 		host := p.Host
 		p.Host = ""
-		switch hosts[p] = append(hosts[p], host); {
-		case len(hosts[p]) > 1:
-		case p.Certain:
+		hosts.Add(p, host)
+	}
+	var certain, possible []Prediction
+	for _, p := range hosts.Keys {
+		if p.Host = checks.Abridge(hosts.Of[p], ", "); p.Certain {
 			certain = append(certain, p)
-		default:
+		} else {
 			possible = append(possible, p)
 		}
 	}
-	merged := slices.Concat(certain, possible)
-	for i, p := range merged {
-		merged[i].Host = checks.Abridge(hosts[p], ", ")
-	}
-	return merged
+	return slices.Concat(certain, possible)
 }
 
 // Headline says who fails where.

@@ -21,9 +21,7 @@ type Login struct {
 	Python    string `json:"python"` // a path, or a mode of discovery
 }
 
-func (l Login) fixesPython() bool {
-	return path.IsAbs(l.Python) && !strings.ContainsAny(l.Python, " ,")
-}
+func (l Login) fixesPython() bool { return checks.FixedPython(l.Python) != "" }
 
 // widen asks for the facts that settle needs.
 func (l Login) widen(needs checks.Needs) checks.Needs {

@@ -1,8 +1,9 @@
 package playbook
 
 import (
-	"path"
 	"strings"
+
+	"nodeflight/checks"
 )
 
 // A Need is one --require KEY=VALUE.
@@ -47,7 +48,7 @@ func loginDemands(c *call) (all []demand) {
 		return all
 	}
 	const what = "its module needs Python"
-	chosen := chosenPython(l)
+	chosen := checks.FixedPython(l.Python)
 	if chosen != "" {
 		return append(all, demand{check: "command_missing", need: Need{"command", chosen}, what: what, topic: python})
 	}
@@ -57,11 +58,4 @@ func loginDemands(c *call) (all []demand) {
 		}
 	}
 	return all
-}
-
-func chosenPython(l login) string {
-	if path.IsAbs(l.Python) && !strings.Contains(l.Python, " ") {
-		return l.Python
-	}
-	return ""
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"path"
 	"strings"
+
+	"nodeflight/checks"
 )
 
 func moduleDemands(c *call) []demand {
@@ -77,10 +79,10 @@ func pipDemands(c *call) []demand {
 	for _, way := range []string{"--break-system", "--target", "-t ", "--prefix", "--root", "--dry-run", "--python"} {
 		ownPlace = ownPlace || strings.Contains(extra, way)
 	}
-	if ownPlace || unforeseen(extra) || setsAny(c.Environment, "PIP_", "PATH", "VIRTUAL_ENV") || !strings.HasPrefix(c.Login.Python, "auto") && chosenPython(c.Login) == "" {
+	if ownPlace || unforeseen(extra) || setsAny(c.Environment, "PIP_", "PATH", "VIRTUAL_ENV") || !strings.HasPrefix(c.Login.Python, "auto") && checks.FixedPython(c.Login.Python) == "" {
 		return nil
 	}
-	return []demand{{check: "python_externally_managed", python: chosenPython(c.Login), what: "it runs pip outside a virtualenv", topic: pipRules}}
+	return []demand{{check: "python_externally_managed", python: checks.FixedPython(c.Login.Python), what: "it runs pip outside a virtualenv", topic: pipRules}}
 }
 
 func sysctlDemands(args arguments) (all []demand) {

@@ -8,28 +8,25 @@ import (
 
 	"nodeflight/checks"
 	"nodeflight/internal/diagnose"
+	"nodeflight/internal/group"
 )
 
 // Diagnosis prints each cause once, with the hosts that it stopped.
 func Diagnosis(w io.Writer, d diagnose.Diagnosis, style Style) error {
 	out := bufio.NewWriter(w)
-	var order []diagnose.Finding
-	hosts := map[[3]string][]string{}
-	key := func(f diagnose.Finding) [3]string {
-		if f.Check == "" { // with no cause to share, only the same error groups hosts
-			return [3]string{f.Task, f.Cause, f.Error}
-		}
-		return [3]string{f.Task, f.Cause, f.Check}
-	}
+	var alike group.Lists[[3]string, diagnose.Finding]
 	for _, f := range d.Findings {
-		if hosts[key(f)] == nil {
-			order = append(order, f)
-		}
-		hosts[key(f)] = append(hosts[key(f)], cmp.Or(f.Host, "the run"))
+		// With no cause to share, only the same error groups hosts.
+		alike.Add([3]string{f.Task, f.Cause, cmp.Or(f.Check, f.Error)}, f)
 	}
 
-	for _, f := range order {
-		fmt.Fprintf(out, "%s  %s", style.Paint(checks.Fail, "FAIL"), Printable(checks.Abridge(hosts[key(f)], ", ")))
+	for _, key := range alike.Keys {
+		var hosts []string
+		for _, f := range alike.Of[key] {
+			hosts = append(hosts, cmp.Or(f.Host, "the run"))
+		}
+		f := alike.Of[key][0]
+		fmt.Fprintf(out, "%s  %s", style.Paint(checks.Fail, "FAIL"), Printable(checks.Abridge(hosts, ", ")))
 		if f.Task != "" {
 			fmt.Fprintf(out, ` at "%s"`, Printable(f.Task))
 		}

@@ -6,6 +6,7 @@ import (
 
 	"nodeflight/checks"
 	"nodeflight/internal/fleet"
+	"nodeflight/internal/group"
 )
 
 // group prints the first host's result, and below it what the others say.
@@ -22,24 +23,20 @@ func (p *fleetPage) group(g *fleet.Group) {
 
 // variants returns a line of hosts for each different message, or only the hosts if all say the same.
 func (p *fleetPage) variants(hosts []string, message func(int) string) []string {
-	var messages []string
-	byMessage := map[string][]string{}
+	var byMessage group.Lists[string, string]
 	for i, host := range hosts {
-		m := message(i)
-		if byMessage[m] = append(byMessage[m], host); len(byMessage[m]) == 1 {
-			messages = append(messages, m)
-		}
+		byMessage.Add(message(i), host)
 	}
-	if len(messages) == 1 {
+	if len(byMessage.Keys) == 1 {
 		return []string{p.names(hosts)}
 	}
 	const room = 4
 	var lines, rest []string
-	for i, m := range messages {
+	for i, m := range byMessage.Keys {
 		if i < room || p.style.Verbose {
-			lines = append(lines, p.names(byMessage[m])+": "+Printable(m))
+			lines = append(lines, p.names(byMessage.Of[m])+": "+Printable(m))
 		} else {
-			rest = append(rest, byMessage[m]...)
+			rest = append(rest, byMessage.Of[m]...)
 		}
 	}
 	if len(rest) > 0 {
@@ -57,26 +54,27 @@ func (p *fleetPage) names(hosts []string) string {
 
 // unreached prints fleet_unreachable once for each cause.
 func (p *fleetPage) unreached(r checks.Result, nodes []*fleet.Node) {
-	var causes []checks.Cause
-	hosts, details := map[checks.Cause][]string{}, map[checks.Cause][]string{}
+	var byCause group.Lists[checks.Cause, *fleet.Node]
 	for _, node := range nodes {
-		if cause := node.Unreached.Cause; !node.Checked() {
-			if hosts[cause] = append(hosts[cause], node.Name); len(hosts[cause]) == 1 {
-				causes = append(causes, cause)
-			}
-			details[cause] = append(details[cause], node.Unreached.Detail)
+		if !node.Checked() {
+			byCause.Add(node.Unreached.Cause, node)
 		}
 	}
-	for _, cause := range causes {
+	for _, cause := range byCause.Keys {
 		meaning, fix := cause.Explain()
-		who, lines := hosts[cause][0], []string(nil)
-		if len(hosts[cause]) > 1 {
-			who, lines = countOf(len(hosts[cause]), "host"), p.variants(hosts[cause], func(i int) string { return details[cause][i] })
+		alike := byCause.Of[cause]
+		var hosts, lines []string
+		for _, node := range alike {
+			hosts = append(hosts, node.Name)
+		}
+		who := hosts[0]
+		if len(hosts) > 1 {
+			who, lines = countOf(len(hosts), "host"), p.variants(hosts, func(i int) string { return alike[i].Unreached.Detail })
 		}
 		p.gap()
 		Finding(p, checks.Result{ID: r.ID, Status: r.Status, Message: who + " not checked: " + meaning}, p.style)
 		if Detail(p, "hosts", strings.Join(lines, "\n")); len(lines) <= 1 {
-			Detail(p, "cause", Printable(details[cause][0]))
+			Detail(p, "cause", Printable(alike[0].Unreached.Detail))
 		}
 		Detail(p, "fix", fix)
 		fmt.Fprintln(p)

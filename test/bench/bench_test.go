@@ -57,7 +57,7 @@ func TestBenchPeers(t *testing.T) {
 }
 
 func TestBenchDeadMount(t *testing.T) {
-	race(t, `exec 7<>/dev/fuse; mount -i -t fuse.sshfs -o fd=7,rootmode=40000,user_id=0,group_id=0 nas:/ /opt; sleep 600 >/dev/null 2>&1 &`, `
+	race(t, lab.SilentMount+"silent /opt", `
 echo 'With a mount at /opt that never answers (goal: 2 s)'
 ./stopwatch -rounds 3 ./empty nodeflight 'nodeflight --probe'`)
 }

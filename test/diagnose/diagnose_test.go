@@ -102,8 +102,7 @@ func TestTheCommandTellsWhatTheLogCannot(t *testing.T) {
 		lab.Host{Name: "readonly", Setup: "mount -t tmpfs -o ro tmpfs /srv"},
 		lab.Host{Name: "unprivileged", User: "deploy"})
 	run := func(script string) lab.Output {
-		return f.Run(t, []string{"PATH=" + lab.Repo("bin") + ":" + lab.Path, "HOME=" + t.TempDir(), "ANSIBLE_SSH_ARGS=-x", "ANSIBLE_PIPELINING=1"},
-			"unshare", "--mount", "sh", "-c", `mount --bind "$0" /etc/ssh/ssh_config && `+script, f.SSHConfig)
+		return f.AsAUser(t, script, "ANSIBLE_SSH_ARGS=-x", "ANSIBLE_PIPELINING=1")
 	}
 	out := run(lab.Ansible("2.17") + "/ansible all -i " + strings.Join(f.Names, ",") +
 		" -e ansible_python_interpreter=/usr/bin/python3 -m copy -a 'content=x dest=/srv/a' 2>&1 | nodeflight diagnose --format json")

@@ -100,6 +100,13 @@ func (f *Fleet) Run(t testing.TB, env []string, argv ...string) Output {
 	return Run(t, 5*time.Minute, env, f.Command(argv...)...)
 }
 
+// AsAUser runs shell text in an empty home folder, with nodeflight in the PATH and the fleet's ssh config as the machine's own.
+func (f *Fleet) AsAUser(t testing.TB, script string, env ...string) Output {
+	t.Helper()
+	env = append(env, "PATH="+Repo("bin")+":"+Path, "HOME="+t.TempDir())
+	return f.Run(t, env, "unshare", "--mount", "bash", "-c", `mount --bind "$0" /etc/ssh/ssh_config && cd || exit`+"\n"+script, f.SSHConfig)
+}
+
 // Nodeflight runs nodeflight fleet with the fleet's ssh config.
 func (f *Fleet) Nodeflight(t testing.TB, args ...string) Output {
 	t.Helper()

@@ -16,9 +16,6 @@ lock = open("/var/lib/dpkg/lock-frontend", "w")
 ready, tell = os.pipe()
 if os.fork(): os.read(ready, 1)
 else: fcntl.lockf(lock, fcntl.LOCK_EX); os.write(tell, b"x"); os.closerange(0, 3); time.sleep(float(sys.argv[1]))' "$1"; }; `
-	// silentMount makes a FUSE mount at $1 whose server never answers.
-	silentMount = `silent() { mkdir -p "$1"; exec 7<>/dev/fuse
-mount -i -t fuse.sshfs -o fd=7,rootmode=40000,user_id=0,group_id=0,allow_other nas:/ "$1"; sleep 600 >/dev/null 2>&1 & }; `
 )
 
 func TestAHealthyNodeIsReady(t *testing.T) {
@@ -96,7 +93,7 @@ func TestDiskChecks(t *testing.T) {
 		"read-only":   {Setup: "mount -t tmpfs -o ro tmpfs /var", Check: "disk_readonly", Status: "fail", Fix: true},
 		"noexec":      {Setup: "mount -t tmpfs -o noexec tmpfs /tmp", Check: "tmp_noexec", Status: "note", Fix: true},
 		"immutable":   {Setup: "chattr +i /etc/hosts", Check: "file_immutable", Status: "warn", Fix: true},
-		"stale mount": {Setup: silentMount + "silent '/mnt/my nas'", Args: "--probe", Check: "mount_stale", Status: "warn", Says: "/mnt/my nas", Fix: true},
+		"stale mount": {Setup: lab.SilentMount + "silent '/mnt/my nas'", Args: "--probe", Check: "mount_stale", Status: "warn", Says: "/mnt/my nas", Fix: true},
 	})
 }
 
@@ -161,7 +158,7 @@ func TestSELinuxAndProxmoxChecks(t *testing.T) {
 		"no valid mode":    {Setup: `mkdir -p /etc/selinux; printf 'SELINUX = disabled' >/etc/selinux/config`, Check: "selinux_config", Status: "warn", Fix: true},
 		"container":        {Setup: container, Args: "--require ct=101", Check: "proxmox_lxc_config", Status: "fail", Fix: true},
 		"with a snapshot":  {Setup: container + snapshot, Args: "--require ct=101", Check: "proxmox_lxc_config", Status: "fail", Fix: true},
-		"hung /etc/pve":    {Setup: silentMount + "silent /etc/pve", Args: "--require ct=101", Check: "proxmox_lxc_config", Status: "unknown", Says: "does not answer"},
+		"hung /etc/pve":    {Setup: lab.SilentMount + "silent /etc/pve", Args: "--require ct=101", Check: "proxmox_lxc_config", Status: "unknown", Says: "does not answer"},
 		"FUSE /etc/pve": {
 			Setup: container + "mv /etc/pve /srv/pve; mkdir /etc/pve; bindfs /srv/pve /etc/pve",
 			Args:  "--require ct=101", Check: "proxmox_lxc_config", Status: "fail", Says: "lxc.cap.drop", Fix: true,

@@ -66,17 +66,17 @@ func TestDeadMounts(t *testing.T) {
 	} {
 		for kind, more := range map[string]string{"silent": "", "swallowing": "python3 -IS swallow.py"} {
 			for _, args := range []string{"", "--probe --ignore probe_gateway,probe_dns"} {
-				faults[kind+" "+place+" "+args] = fault{setup: silentMount + "silent " + place + "; " + more, args: args, unread: unread, ready: unread == ""}
+				faults[kind+" "+place+" "+args] = fault{setup: lab.SilentMount + "silent " + place + "; " + more, args: args, unread: unread, ready: unread == ""}
 			}
 		}
 	}
 	faults["behind a link"] = fault{
-		setup:  silentMount + "ln -sf /mnt/nas/hosts /etc/hosts; silent /mnt/nas; python3 swallow.py",
+		setup:  lab.SilentMount + "ln -sf /mnt/nas/hosts /etc/hosts; silent /mnt/nas; python3 swallow.py",
 		prefix: "PATH=/mnt/nas/bin", unread: "host_name_resolves",
 	}
-	faults["without /proc"] = fault{setup: silentMount + "silent /opt; python3 swallow.py; umount -l /proc", unread: "disk_space"}
+	faults["without /proc"] = fault{setup: lab.SilentMount + "silent /opt; python3 swallow.py; umount -l /proc", unread: "disk_space"}
 	faults["under a probe's resolver"] = fault{
-		setup: silentMount + "ln -sf /mnt/nas/hosts /etc/hosts; silent /mnt/nas; python3 swallow.py",
+		setup: lab.SilentMount + "ln -sf /mnt/nas/hosts /etc/hosts; silent /mnt/nas; python3 swallow.py",
 		args:  "--probe --require reach=registry.test:443", unread: "probe_tcp",
 	}
 	survive(t, faults)
@@ -84,7 +84,7 @@ func TestDeadMounts(t *testing.T) {
 
 func TestADeadMountOverTheConfig(t *testing.T) {
 	t.Parallel()
-	node := lab.Node{Setup: silentMount + "silent /etc/nodeflight; python3 swallow.py", Files: map[string]string{"swallow.py": swallowScript}}
+	node := lab.Node{Setup: lab.SilentMount + "silent /etc/nodeflight; python3 swallow.py", Files: map[string]string{"swallow.py": swallowScript}}
 	r := lab.Decode[lab.Report](t, node.Run(t, "ln -s /run/bin/nodeflight a.fact; "+inTime("./a.fact")))
 	if r.OK || !strings.Contains(r.Error, "config.yaml is on a network or FUSE mount") {
 		t.Errorf("ok: %v, error: %q", r.OK, r.Error)

@@ -22,8 +22,7 @@ func TestTheConfigShowsEveryKey(t *testing.T) {
 
 func TestTheConfigLeadsIntoNoDeadMount(t *testing.T) {
 	t.Parallel()
-	out := lab.Node{Setup: `exec 7<>/dev/fuse; mount -i -t fuse.sshfs -o fd=7,rootmode=40000,user_id=0,group_id=0 nas:/ /opt
-		sleep 600 >/dev/null 2>&1 &
+	out := lab.Node{Setup: lab.SilentMount + `silent /opt
 		mkdir /etc/nodeflight; echo 'profile: /srv/site.yaml' >/etc/nodeflight/config.yaml
 		echo 'extends: /opt/base.yaml' >/srv/site.yaml`,
 	}.Run(t, "nodeflight facts")
