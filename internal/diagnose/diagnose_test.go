@@ -76,7 +76,7 @@ func TestRealLogsInEveryWrapping(t *testing.T) {
 		"after noise":    func(log string) string { return strings.Repeat("x", windowSize-3000) + "\n" + log },
 	}
 	logs, _ := filepath.Glob("testdata/*.log")
-	if len(logs) < 5 {
+	if len(logs) < 6 {
 		t.Fatal("the logs are missing")
 	}
 	for _, name := range logs {
@@ -90,6 +90,25 @@ func TestRealLogsInEveryWrapping(t *testing.T) {
 
 func failing(task, message string) string {
 	return fmt.Sprintf("TASK [%s] ****\nfatal: [n1]: FAILED! => {\"msg\": %q}\n", task, message)
+}
+
+func event(kind, task, result string) string {
+	return fmt.Sprintf(`{"_event":"v2_runner_on_%s","hosts":{"n1":%s},"task":{"name":%q}}`+"\n", kind, result, task)
+}
+
+func TestJSONLines(t *testing.T) {
+	broken := event("failed", "a", `{"failed":true,"msg":"dpkg was interrupted"}`)
+	for name, c := range map[string]struct{ log, want string }{
+		"no stats":          {broken, "n1|a|pkg_interrupted"},
+		"no stats, rescued": {broken + event("ok", "b", "{}"), ""},
+		"a line is cut":     {event("ok", "b", `{"msg":"long"}`)[:52] + "\n" + broken, "n1|a|pkg_interrupted"},
+		"indented":          {strings.NewReplacer("{", "{\n  ", ",", ",\n  ").Replace(broken), "n1|a|pkg_interrupted"},
+		"quoted by a task":  {"TASK [x] **\nfatal: [n2]: FAILED! => \n  stdout: |-\n    " + broken, "n2|x|pkg_interrupted"},
+	} {
+		if d := mustRead(t, c.log); outline(d) != c.want || !d.Recognized {
+			t.Errorf("%s: got %+v", name, d)
+		}
+	}
 }
 
 func TestWhatALogAllows(t *testing.T) {
@@ -213,6 +232,7 @@ func TestTooManyFailedHostsAreRefused(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	f.Add("PLAY [a]\nTASK [b]\n\x1b[0;31mfatal: [h]: FAILED! => {\"msg\": \"x\\u00e9\"}\n...ignoring\nPLAY RECAP\nh : ok=1 failed=1")
 	f.Add(`{"plays": [{"tasks": [{"hosts": {"h": {"failed": true, "msg": ["x"]}}, "task": {"name": "t"}}]}], "stats": {"h": {"failures": 1}}}`)
+	f.Add(event("failed", "t", `{"failed":true,"msg":"x"}`) + `{"_event":"v2_playbook_on_stats","stats":{"n1":{"failures":1}}}`)
 	f.Add("failed: [h] (item=1) => \n  msg: |-\n    x\n[ERROR]: y\nh | FAILED | rc=1 >>")
 	f.Fuzz(func(t *testing.T, log string) {
 		for _, finding := range mustRead(t, log).Findings {

@@ -39,6 +39,8 @@ var markers = sync.OnceValue(func() (byFirstByte *[256][]marker) {
 		{"PLAY RECAP", true, (*parser).readRecap},
 		{": ok=", false, (*parser).readTotals},
 		{`"plays":`, false, (*parser).readJSONRun},
+		{`{"_event":`, true, (*parser).readJSONEvent},
+		{`"_event":`, false, (*parser).readJSONEvent}, // with json_indent
 		{"skipping: no hosts matched", true, note(func(c *clues) { c.noHosts = true })},
 		{"No hosts matched, nothing to do", false, note(func(c *clues) { c.noHosts = true })},
 		{"No inventory was parsed", false, note(func(c *clues) { c.noInventory = true })},

@@ -1,4 +1,4 @@
-# The logs beside this file are its output on a node without a default route, for the hosts
+# The logs beside this file are its output, less the facts, on a node without a default route, for the hosts
 # routeless, rescued, ignored, looping, quoting and gone. Only "gone" connects by SSH, to a closed port.
 - hosts: all
   gather_subset: ["!all", network]
