@@ -28,10 +28,6 @@ func loadFiles(t *testing.T, pairs ...string) (Settings, error) {
 	return Load(filepath.Join(folder, pairs[0]))
 }
 
-func parseProfile(path string, content []byte, depth int) (*Profile, error) {
-	return loader{depth: depth}.parseProfile(path, content)
-}
-
 func needsOf(t *testing.T, pairs ...string) checks.Needs {
 	t.Helper()
 	settings, err := loadFiles(t, pairs...)
@@ -186,7 +182,7 @@ func FuzzConfig(f *testing.F) {
 		if err != nil && !strings.HasPrefix(err.Error(), "fuzz.yaml:") {
 			t.Errorf("the error does not name the file: %v", err)
 		}
-		if settings.Profile, _ = parseProfile("fuzz.yaml", []byte(content), 0); err == nil {
+		if settings.Profile, _ = (loader{}).parseProfile("fuzz.yaml", []byte(content)); err == nil {
 			settings.Needs()
 		}
 	})

@@ -7,7 +7,7 @@ import (
 )
 
 func TestNeedsOfAnInventorysHost(t *testing.T) {
-	profile, err := parseProfile("own", []byte(`
+	profile, err := loader{}.parseProfile("own", []byte(`
 require: {cidr: 10.42.0.0/16}
 roles: {server: {require: {port: 6443}}}
 groups: {master: server, node: agent, pve: hypervisor}
@@ -15,7 +15,7 @@ variables:
   iface: interface
   other_iface: {need: interface, replaces: iface}
   ids: ct
-  pods: {need: cidr, replaces: 10.42.0.0/16}`), 0)
+  pods: {need: cidr, replaces: 10.42.0.0/16}`))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -51,7 +51,7 @@ variables:
 }
 
 func FuzzInventoryValue(f *testing.F) {
-	profile, err := parseProfile("own", []byte("variables: {iface: interface, pods: cidr, ip: address}"), 0)
+	profile, err := loader{}.parseProfile("own", []byte("variables: {iface: interface, pods: cidr, ip: address}"))
 	if err != nil {
 		f.Fatal(err)
 	}

@@ -79,10 +79,11 @@ func pipDemands(c *call) []demand {
 	for _, way := range []string{"--break-system", "--target", "-t ", "--prefix", "--root", "--dry-run", "--python"} {
 		ownPlace = ownPlace || strings.Contains(extra, way)
 	}
-	if ownPlace || unforeseen(extra) || setsAny(c.Environment, "PIP_", "PATH", "VIRTUAL_ENV") || !strings.HasPrefix(c.Login.Python, "auto") && checks.FixedPython(c.Login.Python) == "" {
+	fixed := checks.FixedPython(c.Login.Python)
+	if ownPlace || unforeseen(extra) || setsAny(c.Environment, "PIP_", "PATH", "VIRTUAL_ENV") || !strings.HasPrefix(c.Login.Python, "auto") && fixed == "" {
 		return nil
 	}
-	return []demand{{check: "python_externally_managed", python: checks.FixedPython(c.Login.Python), what: "it runs pip outside a virtualenv", topic: pipRules}}
+	return []demand{{check: "python_externally_managed", python: fixed, what: "it runs pip outside a virtualenv", topic: pipRules}}
 }
 
 func sysctlDemands(args arguments) (all []demand) {

@@ -53,6 +53,7 @@ func TestWhatOpenSSHIsToldAndSays(t *testing.T) {
 
 func TestAHostPastItsMaxStartupsIsTriedAgain(t *testing.T) {
 	t.Parallel()
+	// Unlike most options, a later MaxStartups wins over an earlier one.
 	f := lab.StartFleet(t, lab.Host{Name: "busy", Setup: "sed -i 's/MaxStartups.*/MaxStartups 1/' /etc/ssh/sshd_config"})
 
 	// The only slot is held until sshd has turned somebody away.

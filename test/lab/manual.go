@@ -3,6 +3,7 @@ package lab
 import (
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -31,12 +32,18 @@ func (p Page) Find(pattern string) (found []string) {
 // Blocks returns the fenced blocks in a language.
 func (p Page) Blocks(language string) []string { return p.Find("(?s)```" + language + "\n(.*?)```") }
 
+// Example returns the one fenced block of a page that holds these words.
+func (p Page) Example(t testing.TB, words string) string {
+	t.Helper()
+	found := slices.DeleteFunc(p.Blocks(`\w+`), func(block string) bool { return !strings.Contains(block, words) })
+	if len(found) != 1 {
+		t.Fatalf("%d examples hold %q, want one", len(found), words)
+	}
+	return found[0]
+}
+
 // Shows fails the test unless each line of a page's sample output is in the real one.
 func Shows(t testing.TB, sample, output string) {
 	t.Helper()
-	for line := range strings.Lines(sample) {
-		if !strings.Contains(output, line) {
-			t.Errorf("the program does not print %q, but\n%s", line, output)
-		}
-	}
+	Mentions(t, output, slices.Collect(strings.Lines(sample))...)
 }
